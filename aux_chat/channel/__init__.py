@@ -1,0 +1,1 @@
+"""What all plugins share: the registry, dispatch, payload checks and the ledger."""

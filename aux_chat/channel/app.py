@@ -1,0 +1,119 @@
+"""A plugin's handle on the channel."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from aux_chat.channel import hooks
+from aux_chat.channel.endpoints import Command, Handler, Route, Tool
+from aux_chat.channel.errors import SetupError
+from aux_chat.channel.registry import Registry
+from aux_chat.host.port import Host
+from aux_chat.host.records import Record, Rule
+
+T = TypeVar("T")
+
+
+class Origin(Record):
+    """Where a session that began as a side chat came from."""
+
+    parent_id: str
+    through_seq: int | None
+    """The last event of the parent's log that it inherited; None if it inherited nothing."""
+    kept: bool
+    """It has since become an ordinary session."""
+
+
+class App:
+    """Handlers take `(payload, call)` and may be async. The payload's annotation is its schema."""
+
+    def __init__(self, name: str, host: Host, registry: Registry, config: object) -> None:
+        self.name = name
+        self.host = host
+        self._registry = registry
+        self._config = config
+
+    @property
+    def state_dir(self) -> Path:
+        """A folder for this plugin alone, which may not exist yet."""
+        return self.host.home / "aux-chat" / self.name
+
+    def config(self, into: type[T]) -> T:
+        try:
+            return msgspec.convert(self._config, into)
+        except msgspec.ValidationError as error:
+            raise SetupError(f"bad config: {error}") from None
+
+    def command(
+        self,
+        name: str,
+        handler: Handler,
+        description: str,
+        *,
+        hint: str | None = None,
+        internal: bool = False,
+        outlives_session: bool = False,
+    ) -> None:
+        """Adds `/name`. A `str` payload is free text; any other is one line of JSON.
+
+        An `internal` command is for programs: its input is not logged, and the browser hides it.
+        One that `outlives_session` also runs when the addressed session has been deleted.
+        """
+        self._registry.add_endpoint(
+            Command(
+                name=name,
+                plugin=self.name,
+                handler=handler,
+                description=description,
+                hint=hint,
+                internal=internal,
+                outlives_session=outlives_session,
+            )
+        )
+
+    def route(self, path: str, handler: Handler, methods: Sequence[str] = ("POST",)) -> None:
+        """Adds a JSON route under `/api/`, behind DSH's login. No body reads as `{}`."""
+        self._registry.add_endpoint(
+            Route(name=path, plugin=self.name, handler=handler, methods=tuple(methods))
+        )
+
+    def tool(self, name: str, handler: Handler, description: str) -> None:
+        """Offers a tool to the model of every session."""
+        self._registry.add_endpoint(
+            Tool(name=name, plugin=self.name, handler=handler, description=description)
+        )
+
+    def listen(self, listeners: object, *, claimed_only: bool = False) -> None:
+        """Registers an object's `hookimpl` methods.
+
+        With `claimed_only` they hear only of sessions that this plugin has claimed, and cost the
+        steps of other sessions nothing.
+        """
+        self._registry.add_listeners(self.name, listeners, claimed_only=claimed_only)
+
+    def watch(self, *event_types: str) -> None:
+        """Asks for these log events to be sent to the `session_event` hook."""
+        self._registry.watched_events.update(event_types)
+
+    async def claim(self, session_id: str, rule: Rule, *, only_if_blank: bool = False) -> None:
+        """Puts a session under a rule. Claims are not stored: renew them in `start`."""
+        claims = self._registry.claims
+        if claims.setdefault(session_id, self.name) != self.name:
+            raise ValueError(f"{session_id} is claimed by plugin {claims[session_id]}")
+        await self.host.set_rule(session_id, self.name, rule, only_if_blank=only_if_blank)
+
+    async def release(self, session_id: str) -> None:
+        if self._registry.claims.get(session_id, self.name) == self.name:
+            await self.host.set_rule(session_id, self.name, None)
+            self._registry.claims.pop(session_id, None)
+
+    async def origin(self, session_id: str) -> Origin | None:
+        """Where a side chat came from, also once it is kept. None for any other session."""
+        found = await hooks.gather(self._registry.listeners("aux_origin"), session_id=session_id)
+        return next(iter(found), None)
+
+    async def is_aux(self, session_id: str) -> bool:
+        origin = await self.origin(session_id)
+        return origin is not None and not origin.kept

@@ -1,0 +1,102 @@
+"""Commands, routes and tools: a typed handler under a name."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, get_type_hints
+
+import msgspec
+
+from aux_chat.channel import payloads
+from aux_chat.host.records import Record
+
+Handler = Callable[[Any, "Call"], Any]
+
+
+class Call(Record):
+    """Who is calling."""
+
+    session_id: str
+    """The session that the command was addressed to, or whose model called. Empty for a route."""
+
+
+async def resolve(value: Any) -> Any:
+    return await value if inspect.isawaitable(value) else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    kind: ClassVar[str]
+    name: str
+    plugin: str
+    handler: Handler
+
+    @cached_property
+    def payload_type(self) -> Any:
+        first = next(iter(inspect.signature(self.handler).parameters))
+        return get_type_hints(self.handler)[first]
+
+    @cached_property
+    def result_type(self) -> Any:
+        return get_type_hints(self.handler).get("return", Any)
+
+    def parse(self, text: str) -> Any:
+        return payloads.parse(text.strip() or "{}", self.payload_type)
+
+    def render(self, result: object) -> str:
+        return result if isinstance(result, str) else msgspec.json.encode(result).decode()
+
+    def declaration(self) -> dict[str, object]:
+        """Its entry in the manifest."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(Endpoint):
+    kind = "command"
+    description: str
+    hint: str | None
+    internal: bool
+    outlives_session: bool
+
+    def parse(self, text: str) -> Any:
+        if self.payload_type is str:
+            return payloads.check_size(text).strip()
+        return payloads.parse_line(text, self.payload_type)
+
+    def declaration(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "description": f"Internal: {self.description}" if self.internal else self.description,
+            "hint": self.hint,
+            "internal": self.internal,
+            "outlivesSession": self.outlives_session,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Route(Endpoint):
+    kind = "route"
+    methods: tuple[str, ...]
+
+    def render(self, result: object) -> str:
+        return msgspec.json.encode(result).decode()
+
+    def declaration(self) -> dict[str, object]:
+        return {"path": self.name, "methods": self.methods}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool(Endpoint):
+    kind = "tool"
+    description: str
+
+    def declaration(self) -> dict[str, object]:
+        # Providers want an object at the top, not a reference; and each word here is billed.
+        (top,), definitions = msgspec.json.schema_components([self.payload_type])
+        parameters = definitions.pop(top["$ref"].rpartition("/")[2])
+        parameters.pop("title")
+        if definitions:
+            parameters["$defs"] = definitions
+        return {"name": self.name, "description": self.description, "parameters": parameters}

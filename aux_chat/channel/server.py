@@ -1,0 +1,161 @@
+"""Answers the adapter: turns its requests into calls of plugins."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import EntryPoint
+
+import msgspec
+
+from aux_chat.channel import hooks, loading
+from aux_chat.channel.calls import Caller
+from aux_chat.channel.endpoints import Call
+from aux_chat.channel.errors import Refusal
+from aux_chat.channel.ledger import Ledger
+from aux_chat.channel.payloads import MAX_BYTES
+from aux_chat.channel.registry import Registry
+from aux_chat.host.link import Link, Method
+from aux_chat.host.port import Host
+from aux_chat.host.records import Boot, Event, Excerpt, Layout, Message, Record, Request, Step
+
+
+class _Invocation(Record):
+    name: str
+    session_id: str | None
+    input: str
+
+
+class _StepRun(Record):
+    id: int
+    required_by: str | None
+    step: Step
+
+
+class _Decision(Record):
+    messages: list[Message] | None
+
+
+class _RequestRun(Record):
+    required_by: str | None
+    request: Request
+
+
+class _Idle(Record):
+    session_id: str
+
+
+class _Logged(Record):
+    session_id: str
+    event: Event
+
+
+class Server:
+    _caller: Caller
+    _failures: dict[str, str]
+
+    def __init__(
+        self,
+        link: Link,
+        registry: Registry,
+        plugins: list[EntryPoint],
+        on_boot: Callable[[Boot], None],
+    ) -> None:
+        self._link = link
+        self._registry = registry
+        self._plugins = plugins
+        self._on_boot = on_boot
+        self.methods: dict[str, Method] = {
+            "initialize": (Boot, self._initialize),
+            "ping": (object, self._ping),
+            "command/run": (_Invocation, partial(self._run_for_text, "command")),
+            "tool/run": (_Invocation, partial(self._run_for_text, "tool")),
+            "route/run": (_Invocation, self._run_route),
+            "step/run": (_StepRun, self._run_step),
+            "request/lay-out": (_RequestRun, self._lay_out),
+            "session/idle": (_Idle, self._idle),
+            "session/event": (_Logged, self._logged),
+        }
+
+    async def _initialize(self, boot: Boot) -> dict[str, object]:
+        self._on_boot(boot)
+        host = Host(self._link, boot)
+        self._caller = Caller(boot.generation, Ledger(boot.stash, host.stash))
+        self._failures = await loading.load(self._plugins, self._registry, host, boot.config)
+        await hooks.gather(self._registry.listeners("start"))
+        endpoints = self._registry.endpoints.values()
+        return {
+            **{
+                f"{kind}s": [each.declaration() for each in endpoints if each.kind == kind]
+                for kind in ("command", "route", "tool")
+            },
+            "events": sorted(self._registry.watched_events),
+            "allSteps": bool(self._registry.listeners_about(None, "pre_step")),
+            # Enough for Python to see that an input is too long, after the leading space.
+            "maxInput": MAX_BYTES + 2,
+            "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
+        }
+
+    async def _ping(self, _: object) -> None:
+        """Any answer shows that the event loop is turning."""
+
+    async def _run(self, kind: str, invocation: _Invocation) -> str | Refusal:
+        endpoint = self._registry.endpoints[kind, invocation.name]
+        return await self._caller.run(endpoint, invocation.input, Call(invocation.session_id or ""))
+
+    async def _run_for_text(self, kind: str, invocation: _Invocation) -> dict[str, str]:
+        outcome = await self._run(kind, invocation)
+        return {
+            "kind": "error" if isinstance(outcome, Refusal) else "success",
+            "text": str(outcome),
+        }
+
+    async def _run_route(self, invocation: _Invocation) -> dict[str, object]:
+        outcome = await self._run("route", invocation)
+        if isinstance(outcome, str):
+            return {"status": 200, "body": outcome}
+        body = msgspec.json.encode({"ok": False, "error": str(outcome)})
+        return {"status": outcome.status, "body": body.decode()}
+
+    async def _run_step(self, run: _StepRun) -> dict[str, object]:
+        self._require(run.required_by)
+
+        async def ask_host() -> list[Message] | None:
+            decision: _Decision = await self._link.call("step/next", _Decision, id=run.id)
+            return decision.messages
+
+        listeners = self._registry.listeners_about(run.step.session_id, "pre_step")
+        messages = await hooks.waterfall(listeners, ask_host, run.required_by, step=run.step)
+        return {"messages": messages and [_by_reference(each) for each in messages]}
+
+    async def _lay_out(self, run: _RequestRun) -> dict[str, object] | None:
+        self._require(run.required_by)
+        listeners = self._registry.listeners_about(run.request.session_id, "lay_out_request")
+        layouts: list[Layout] = await hooks.gather(listeners, run.required_by, request=run.request)
+        if not layouts:
+            return None
+        parts = [_by_reference(part) for part in layouts[0].parts]
+        return {"parts": parts, "toolsOf": layouts[0].tools_of}
+
+    async def _idle(self, idle: _Idle) -> None:
+        listeners = self._registry.listeners_about(idle.session_id, "session_idle")
+        await hooks.gather(listeners, session_id=idle.session_id)
+
+    async def _logged(self, logged: _Logged) -> None:
+        listeners = self._registry.listeners_about(logged.session_id, "session_event")
+        await hooks.gather(listeners, session_id=logged.session_id, event=logged.event)
+
+    def _require(self, plugin: str | None) -> None:
+        """A rule outlives a reload that its plugin did not survive."""
+        if plugin in self._failures:
+            raise RuntimeError(f"plugin {plugin} is off: {self._failures[plugin]}")
+
+
+def _by_reference(part: Message | Excerpt) -> object:
+    """A message that the host already has goes back as its id."""
+    if isinstance(part, Excerpt):
+        return part
+    return part.id or {
+        "role": part.role,
+        "kind": part.kind,
+        "text": part.text,
+        "callId": part.call_id,
+    }

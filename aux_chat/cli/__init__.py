@@ -1,0 +1,1 @@
+"""The `aux-chat` command, and the entry point of the sidecar."""

@@ -1,0 +1,49 @@
+"""The `aux-chat` command. Each subcommand imports what it needs, so that all start quickly."""
+
+from pathlib import Path
+
+import click
+
+
+@click.group()
+@click.version_option(package_name="dsh-aux-chat")
+def main() -> None:
+    """Side chats and handoffs for DeepSeek Harness (DSH)."""
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.option("--demo", is_flag=True, help="Use a scripted local model, which needs no API key.")
+@click.option(
+    "--patch",
+    "patches",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="A DSH patch file, applied after ours. It can set config on the row aux-chat.",
+)
+@click.argument("dsh_arguments", nargs=-1, type=click.UNPROCESSED)
+def web(demo: bool, patches: tuple[str, ...], dsh_arguments: tuple[str, ...]) -> None:
+    """Start DSH's web UI with the plugin.
+
+    Other arguments, such as --port 8080 or --no-open, go to DSH. Sessions are kept in $DSH_HOME
+    or, if that is not set, in a folder of our own.
+    """
+    from aux_chat.cli.web import become_host
+
+    become_host(patches, dsh_arguments, demo=demo)
+
+
+@main.command()
+def selftest() -> None:
+    """Walk through every feature on a scratch DSH, and print what happens."""
+    from aux_chat.cli.selftest import run
+
+    raise SystemExit(0 if run() else 1)
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def schemas(folder: Path) -> None:
+    """Write the JSON Schemas of all commands, routes and tools to FOLDER."""
+    from aux_chat.cli.schemas import write
+
+    write(folder)

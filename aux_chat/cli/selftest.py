@@ -1,0 +1,76 @@
+"""`aux-chat selftest`: every feature, on the real host, with a scripted model."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from aux_chat.testing import Reply, ScratchHost
+
+Check = tuple[str, bool, object]
+"""What should hold, whether it does, and what was seen."""
+
+_FACT = "The staging port is 7413."
+
+
+def run() -> bool:
+    passed = True
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with ScratchHost(Path(folder)) as host:
+                try:
+                    for walk in (_side_chat, _kept_chat):
+                        for claim, holds, seen in walk(host):
+                            click.echo(f"{'ok  ' if holds else 'FAIL'} {claim}: {seen}")
+                            passed &= holds
+                except Exception:
+                    click.echo(f"The host printed:\n{host.output}")
+                    raise
+        except Exception as error:
+            click.echo(f"FAIL {type(error).__name__}: {error}")
+            passed = False
+    click.echo("selftest passed" if passed else "selftest failed")
+    return passed
+
+
+def _side_chat(host: ScratchHost) -> Iterator[Check]:
+    parent = host.new_session(_FACT)
+    asked = host.model.requests(parent)
+    yield "the main session reaches the model", len(asked) == 1, f"{len(asked)} request"
+
+    aux = host.fork_blank(parent)
+    opened = host.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)
+    yield "/aux-init", opened["downgrade"] == "full", json.dumps(opened["inherited"])
+
+    host.model.queue(aux, Reply(calls=[("create_goal", {"objective": "Carry on"})]))
+    host.ask(aux, "Which port was that?")
+    first, second = host.model.requests(aux)
+    shared = asked[-1].prompt
+    yield (
+        "the side question extends the main session's last request",
+        first.prompt.startswith(shared),
+        f"{len(shared):,} characters shared, {len(first.prompt) - len(shared):,} new",
+    )
+    denial = second.blocks[-1][1]["content"][0]["text"]
+    yield "the guard denies lasting work", "side chat" in denial, denial
+
+    ended = host.command(aux, "aux-end", sessionId=aux, operationId="selftest")
+    left = list(host.home.rglob(f"*{aux}*"))
+    yield "/aux-end", ended["logRemoved"], json.dumps(ended)
+    yield "nothing is left", aux not in host.sessions() and not left, f"{len(left)} files"
+    again = host.command(aux, "aux-end", sessionId=aux, operationId="selftest")
+    yield "a retry gets the same result", again == ended, json.dumps(again)
+
+
+def _kept_chat(host: ScratchHost) -> Iterator[Check]:
+    parent = host.new_session(_FACT)
+    aux = host.fork_blank(parent)
+    host.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)
+    host.ask(aux, "Which port was that?")
+    kept = host.command(aux, "aux-keep", sessionId=aux)
+    host.restart()
+    host.ask(aux, "And now?")
+    knows = _FACT in host.model.requests(aux)[-1].prompt
+    yield "/aux-keep outlasts a restart, with what it inherited", knows, json.dumps(kept)

@@ -1,0 +1,38 @@
+"""`aux-chat web`: this process turns into the bundled DSH."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+
+import click
+import deepseek_harness_runtime
+import platformdirs
+
+from aux_chat.host import launch
+
+
+def become_host(patches: Sequence[str], dsh_arguments: Sequence[str], *, demo: bool) -> None:
+    home = os.environ.get("DSH_HOME", "").strip()
+    if not home:
+        # Demo chats stay apart from real ones.
+        home = str(platformdirs.user_data_path("dsh-aux-chat") / ("demo" if demo else "home"))
+        click.echo(f"aux-chat: DSH_HOME is not set; using {home}", err=True)
+    os.environ.update(launch.environment(home))
+    ours = [launch.PLUGIN_PATCH]
+    if demo:
+        os.environ.update(launch.model_environment(_start_demo_model()))
+        ours.append(launch.DEMO_PATCH)
+        click.echo("aux-chat: demo mode; answers come from a script, not from an AI", err=True)
+    sys.argv[1:] = [*launch.web_arguments(*ours, *patches), *dsh_arguments]
+    deepseek_harness_runtime.main()
+
+
+def _start_demo_model() -> str:
+    """Returns its URL. The host inherits the far end of its input, so it ends with the host."""
+    lifeline, held = os.pipe()
+    os.set_inheritable(held, True)
+    command = [sys.executable, "-P", "-m", "aux_chat.testing.demo"]
+    model = subprocess.Popen(command, stdin=lifeline, stdout=subprocess.PIPE, text=True)
+    assert model.stdout
+    return str(model.stdout.readline().strip())

@@ -1,0 +1,3 @@
+- insert:
+    - id: aux-chat
+      name: ./host/index.js

@@ -1,0 +1,79 @@
+// A session's model-visible history as of one log position. Logs only grow, so the position
+// alone freezes it: nothing is copied, and it can be rebuilt after a restart.
+
+import { createHash } from 'node:crypto'
+import { restoreSession } from './internals.js'
+
+/**
+ * @typedef {object} History
+ * @property {number} throughSeq
+ * @property {import('./types.js').HostMessage[]} messages
+ * @property {any} toolHistory
+ * @property {any} header the config and tools of the last request, if there was one
+ * @property {number | undefined} contextWindow
+ */
+
+/** @type {WeakMap<object, Map<string, History>>} freed with the session that reads them */
+const heldBy = new WeakMap()
+/** @type {WeakMap<object, string>} */
+const toolDigests = new WeakMap()
+
+/** @returns {History} */
+function capture(/** @type {import('./types.js').Session} */ session, throughSeq = session.seq - 1) {
+  return {
+    throughSeq,
+    messages: session.deriveMessages(),
+    toolHistory: session.toolHistory(),
+    header: session.requestHeader(),
+    contextWindow: session.requestContext()?.contextWindow,
+  }
+}
+
+/**
+ * Reads a session, live or on disk, without waking it.
+ * @template T
+ * @param {import('./types.js').Context} ctx
+ * @param {string} sessionId
+ * @param {(observation: any) => T} read
+ */
+export async function observe(ctx, sessionId, read, projectionMode = 'none') {
+  const observation = await ctx.sessionQuery.observeSession(sessionId, { projectionMode })
+  try {
+    return read(observation)
+  } finally {
+    observation[Symbol.dispose]()
+  }
+}
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {{sessionId: string, throughSeq: number | null}} position null is now
+ * @param {import('./types.js').Session} [reader] keeps the result at hand for as long as it lives
+ * @returns {Promise<History>}
+ */
+export async function historyAt(ctx, { sessionId, throughSeq }, reader) {
+  const held = heldBy.get(reader) ?? new Map()
+  const known = held.get(`${sessionId}@${throughSeq}`)
+  if (known) return known
+
+  const live = ctx.sessions.get(sessionId)
+  const history =
+    live && (throughSeq === null || throughSeq === live.seq - 1)
+      ? capture(live)
+      : await observe(ctx, sessionId, (log) => {
+          const last = throughSeq ?? log.cursor
+          if (last > log.cursor) throw new Error(`the log of ${sessionId} ends before ${last}`)
+          return capture(restoreSession(log, log.events.slice(0, last + 1), ctx), last)
+        })
+  if (reader) heldBy.set(reader, held.set(`${sessionId}@${history.throughSeq}`, history))
+  return history
+}
+
+/** What, besides its messages, a request must share with another to share its cache. */
+export function describeRequest(/** @type {any} */ config, /** @type {object[]} */ tools = []) {
+  if (!toolDigests.has(tools)) {
+    toolDigests.set(tools, createHash('sha256').update(JSON.stringify(tools)).digest('hex'))
+  }
+  const { provider, model, reasoningEffort } = config
+  return { model: { provider, model, reasoningEffort }, tools: toolDigests.get(tools) }
+}

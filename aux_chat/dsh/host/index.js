@@ -1,0 +1,87 @@
+// The host half of dsh-aux-chat. It starts the Python sidecar, registers what that declares and
+// carries out its calls. It decides nothing, and knows no command by name.
+
+import { randomUUID } from 'node:crypto'
+import { eraseCalls } from './calls/erase.js'
+import { historyCalls } from './calls/history.js'
+import { sessionCalls } from './calls/sessions.js'
+import { Endpoints } from './endpoints.js'
+import { relayEvents } from './events.js'
+import { answerWhenGone, probe } from './internals.js'
+import { relayRequests } from './requests.js'
+import { enforceRules } from './rules.js'
+import { Sidecar } from './sidecar.js'
+import { relaySteps } from './steps.js'
+import { publishViews } from './views.js'
+
+export const name = 'aux-chat'
+
+export const inject = [
+  'agentDefaultModel',
+  'agentPresets',
+  'agents',
+  'commands',
+  'connection',
+  'llm',
+  'permissionPresets',
+  'sessionController',
+  'sessionPersistence',
+  'sessionProjections',
+  'sessionQuery',
+  'sessions',
+  'sessionTitle',
+  'systemPrompt',
+  'tools',
+  'workingDirectory',
+  'workspaceRegistry',
+]
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {unknown} config checked by Python
+ */
+export async function apply(ctx, config) {
+  const python = process.env.AUX_CHAT_PYTHON
+  if (!python) throw new Error('AUX_CHAT_PYTHON is not set; start DSH with `aux-chat web`')
+
+  const generation = `gen-${randomUUID()}`
+  /** What Python wants back after a restart, for as long as this generation lasts. */
+  const stash = new Map()
+  const sidecar = new Sidecar()
+  const endpoints = new Endpoints(ctx, sidecar)
+
+  /** @type {import('./types.js').Methods} */
+  const methods = {
+    ...enforceRules(ctx),
+    ...relaySteps(ctx, sidecar, () => endpoints.manifest?.allSteps ?? false),
+    ...publishViews(ctx),
+    ...sessionCalls(ctx),
+    ...historyCalls(ctx),
+    ...eraseCalls(ctx),
+    'stash/set': ({ key, value }) => void (value === null ? stash.delete(key) : stash.set(key, value)),
+  }
+  relayRequests(ctx, sidecar)
+  relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
+
+  const missing = await probe(ctx)
+  if (!missing.includes('answer-when-gone')) {
+    answerWhenGone(ctx, (sessionId, line) => endpoints.runWithoutSession(sessionId, line))
+  }
+
+  ctx.effect(() => {
+    sidecar.start(python, methods, async (link) => {
+      const manifest = await link.call('initialize', {
+        generation,
+        config: config ?? {},
+        home: ctx.get('dshHomePath')(),
+        spillRoot: ctx.get('spillStore')?.root,
+        missing,
+        stash: [...stash],
+      })
+      endpoints.declare(manifest)
+    })
+    return () => sidecar.stop()
+  })
+  // The host prints its URL when this returns, and clients then expect the commands to be there.
+  await sidecar.ready().catch((error) => console.error(`aux-chat: ${error.message}`))
+}

@@ -1,0 +1,140 @@
+// Every use of something that DSH does not promise to plugins. Each has a probe, so that Python
+// can say what is missing and do the safe part.
+
+import { createHash } from 'node:crypto'
+import { join } from 'node:path'
+
+/** @typedef {import('./types.js').Context} Context */
+/** @typedef {import('./types.js').Agent} Agent */
+
+const ORIGINAL = Symbol.for('cordis.original')
+const EFFECT = Symbol.for('cordis.effect')
+
+/** @type {any} the host's session module, which cannot be imported from outside its profile */
+let sessionModule
+
+/** @type {Record<string, (ctx: Context) => unknown>} */
+const PROBES = {
+  'stop-agent': (ctx) => ctx.fiber._disposables[Symbol.iterator],
+  'drop-cache': (ctx) => projectionCache(ctx).delete,
+  'select-model': (ctx) => ctx.sessionController.agents.selectForNextRequest,
+  'answer-when-gone': (ctx) => ctx.get('typertGateway')[ORIGINAL].dispatchRpc,
+  'plugin-records': () => sessionModule.appendPluginRecord,
+  'restore-session': (ctx) => ctx.sessions.projections && sessionModule.Session.fromRestore,
+  unarchive: (ctx) => ctx.workspaceRegistry.unarchiveSession,
+}
+
+/** @returns {Promise<string[]>} the names of the features that this host lacks */
+export async function probe(/** @type {Context} */ ctx) {
+  sessionModule ??= await ctx.get('loader').import('@deepseek-ai/dsh-session')
+  return Object.keys(PROBES).filter((name) => {
+    try {
+      return typeof PROBES[name](ctx) !== 'function'
+    } catch {
+      return true
+    }
+  })
+}
+
+/** What stops an agent's turn and jobs, closes its log and takes it off the session list. */
+export function lifecycleDisposer(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
+  const label = `agentLoop.lifecycle(${sessionId})`
+  for (const runtime of ctx.registry.values()) {
+    for (const fiber of runtime.fibers) {
+      for (const dispose of fiber._disposables) if (dispose[EFFECT]?.label === label) return dispose
+    }
+  }
+  throw new Error(`the host gives no way to stop ${sessionId}`)
+}
+
+/** Deleting through the table queues behind the last write; unlinking the file would lose to it. */
+export function projectionCache(/** @type {Context} */ ctx) {
+  return ctx.get('storageDomain').get('session_projcache').table('sessions')
+}
+
+/** Where the host keeps a session's oversize tool output. */
+export function spillDirectory(/** @type {string} */ root, /** @type {string} */ sessionId) {
+  return join(root, `session-${createHash('sha256').update(sessionId).digest('hex').slice(0, 12)}`)
+}
+
+/** The public `selectModel` would also overwrite the user's default model. */
+export function selectModel(
+  /** @type {Context} */ ctx,
+  /** @type {Agent} */ agent,
+  /** @type {object} */ selection,
+) {
+  ctx.sessionController.agents.selectForNextRequest(agent, selection)
+}
+
+/** Any other event type of our own would make the log unreadable after a restart. */
+export function appendRecord(
+  /** @type {import('./types.js').Session} */ session,
+  /** @type {string} */ type,
+  /** @type {object} */ data,
+) {
+  sessionModule.appendPluginRecord(session, type, data)
+}
+
+/** A detached session over some of a log's events. */
+export function restoreSession(
+  /** @type {any} */ { header, inheritedEventCount },
+  /** @type {object[]} */ events,
+  /** @type {Context} */ ctx,
+) {
+  return sessionModule.Session.fromRestore(
+    header.id,
+    events,
+    structuredClone(header),
+    inheritedEventCount,
+    'shared-frozen',
+    ctx.sessions.projections,
+  )
+}
+
+/**
+ * The size in tokens at which the host compacts, or would overflow if it does not compact.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {{provider: string, model: string, maxTokens?: number}} config
+ * @param {number | undefined} contextWindow
+ */
+export function compactionThreshold(ctx, agent, config, contextWindow) {
+  if (contextWindow === undefined) return null
+  const defaults = ctx.agentPresets.serviceFor(agent, 'compaction')?.config
+  const override = defaults?.modelPolicies?.find(
+    (/** @type {any} */ { provider, model }) =>
+      provider === config.provider && model === config.model,
+  )
+  const { thresholdRatio = 1, headroomTokens = 0 } = { ...defaults, ...override }
+  const room = contextWindow - (config.maxTokens ?? 0) - headroomTokens
+  return Math.floor(Math.min(contextWindow * thresholdRatio, room))
+}
+
+/**
+ * The host refuses a command to a deleted session before any handler runs. `answer` may give a
+ * result in place of that refusal, to the owner only.
+ * @param {Context} ctx
+ * @param {(sessionId: string, line: string) => Promise<object | undefined>} answer
+ */
+export function answerWhenGone(ctx, answer) {
+  const gateway = ctx.get('typertGateway')[ORIGINAL]
+  const dispatch = gateway.dispatchRpc
+  let active = true
+  /** @this {unknown} @param {[string, any, AbortSignal, any]} call */
+  async function dispatchOrAnswer(...call) {
+    const [endpoint, payload, , peer] = call
+    const reply = await dispatch.apply(this, call)
+    const gone = endpoint === 'commands/execute' && reply.error?.code === 'session/not-found'
+    if (!active || !gone || peer.principal.kind !== 'owner') return reply
+    const value = await answer(payload.args.agentId, payload.args.line)
+    return value ? { ok: true, value } : reply
+  }
+  ctx.effect(() => {
+    gateway.dispatchRpc = dispatchOrAnswer
+    return () => {
+      active = false
+      // Another plugin may have wrapped ours since; then ours stays, and passes everything on.
+      if (gateway.dispatchRpc === dispatchOrAnswer) gateway.dispatchRpc = dispatch
+    }
+  })
+}

@@ -1,0 +1,67 @@
+// Lets Python lay out the model requests of claimed sessions. The text itself stays in the host.
+
+import { consult } from './deadline.js'
+import { describeRequest, historyAt } from './histories.js'
+import { compactionThreshold } from './internals.js'
+import { hosted, plain } from './messages.js'
+import { rules } from './rules.js'
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {import('./sidecar.js').Sidecar} sidecar
+ */
+export function relayRequests(ctx, sidecar) {
+  const rewritten = new WeakSet()
+
+  /** @param {any} request @param {import('./types.js').Rule} rule */
+  async function rewrite(request, rule) {
+    const agent = ctx.agents.get(request.sessionId)
+    const { session } = agent
+    const read = (/** @type {import('./types.js').Excerpt} */ at) => historyAt(ctx, at, session)
+    const reads = await Promise.allSettled(rule.reads.map(read))
+    const layout = await consult(
+      sidecar,
+      'request/lay-out',
+      {
+        requiredBy: rule.vital ? rule.plugin : null,
+        request: {
+          sessionId: session.id,
+          setup: describeRequest(request, request.tools),
+          messages: request.messages.map((/** @type {any} */ message) =>
+            plain(message, rule.textOf.includes(message.source.kind) ? undefined : 0),
+          ),
+          measuredTokens: ctx.sessionProjections.snapshot(session, ['contextPressure']).values
+            .contextPressure?.projectedTokens,
+          compactsAt: compactionThreshold(ctx, agent, request, session.requestContext()?.contextWindow),
+          excerptsReadable: reads.every(({ status }) => status === 'fulfilled'),
+        },
+      },
+      rule.vital,
+    )
+    if (!layout) return undefined
+
+    const own = new Map(request.messages.map((/** @type {any} */ each) => [each.id, each]))
+    /** @param {any} part */
+    async function expand(part) {
+      if (part.type !== 'Excerpt') return own.get(part) ?? hosted(part)
+      const omitted = new Set(part.omit)
+      return (await read(part)).messages.filter(({ id }) => !omitted.has(id))
+    }
+    return {
+      ...request,
+      messages: (await Promise.all(layout.parts.map(expand))).flat(),
+      toolHistory: (layout.toolsOf ? await read(layout.toolsOf) : request).toolHistory,
+    }
+  }
+
+  ctx.on('llm/stream', (/** @type {any} */ request, /** @type {() => any} */ next) => {
+    const rule = rules.get(request.sessionId)
+    // A request with a purpose is the host's own: a title, or a compaction.
+    if (!rule || request.purpose || rewritten.has(request)) return next()
+    return (async function* () {
+      const copy = await rewrite(request, rule)
+      if (copy) rewritten.add(copy)
+      yield* copy ? ctx.llm.stream(copy) : next()
+    })()
+  })
+}

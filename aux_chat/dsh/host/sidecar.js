@@ -1,0 +1,134 @@
+// Keeps one Python process running: starts it, restarts it with back-off, and ends it if it hangs.
+
+import { spawn } from 'node:child_process'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Link } from './link.js'
+
+const FIRST_BACKOFF_MS = 50
+const LONGEST_BACKOFF_MS = 5_000
+const HEALTHY_UPTIME_MS = 3_000
+const START_WAIT_MS = 10_000
+const PROBE_AFTER_MS = 1_000
+const HUNG_AFTER_MS = 5_000
+const EXIT_GRACE_MS = 3_000
+
+/** Outlives a plugin reload, so that two sidecars never work on the same state at once. */
+let lastExit = Promise.resolve()
+
+export class Sidecar {
+  /** @type {Link | undefined} set while the sidecar is initialised and running */
+  #link
+  /** @type {PromiseWithResolvers<void>} */
+  #up = Promise.withResolvers()
+  #stopped = new AbortController()
+  #probing = false
+  #trouble = 'it is still starting'
+  #kill = () => {}
+
+  /**
+   * @param {string} python the interpreter that has the package installed
+   * @param {import('./types.js').Methods} methods
+   * @param {(link: Link) => Promise<void>} greet initialises each new process
+   */
+  start(python, methods, greet) {
+    this.#supervise(() => this.#runOnce(python, methods, greet))
+  }
+
+  stop() {
+    this.#stopped.abort()
+  }
+
+  /** Whether a caller that must not wait can expect an answer. */
+  get responsive() {
+    return this.#link !== undefined && !this.#probing
+  }
+
+  /** Waits for a sidecar that is starting or restarting. */
+  async ready() {
+    if (!this.#link) {
+      const options = { ref: false, signal: this.#stopped.signal }
+      await Promise.race([this.#up.promise, sleep(START_WAIT_MS, null, options).catch(() => {})])
+    }
+    if (!this.#link) throw new Error(`the sidecar is not running: ${this.#trouble}`)
+    return this.#link
+  }
+
+  /** @param {string} method @param {object} params @param {AbortSignal} [signal] */
+  async call(method, params, signal) {
+    const link = await this.ready()
+    const watchdog = setInterval(() => this.#probe(), PROBE_AFTER_MS)
+    try {
+      return await link.call(method, params, signal)
+    } finally {
+      clearInterval(watchdog)
+      if (signal?.aborted) this.#probe()
+    }
+  }
+
+  /** Dropped while the sidecar is down: plugins catch up in their `start` hook. */
+  notify(/** @type {string} */ method, /** @type {object} */ params) {
+    this.#link?.notify(method, params)
+  }
+
+  /** Slow work still answers a ping. A blocked process does not. */
+  async #probe() {
+    if (this.#probing || !this.#link) return
+    this.#probing = true
+    const verdict = setTimeout(this.#kill, HUNG_AFTER_MS)
+    await this.#link.call('ping', {}).catch(() => {})
+    clearTimeout(verdict)
+    this.#probing = false
+  }
+
+  /** @param {() => Promise<void>} run */
+  async #supervise(run) {
+    const { signal } = this.#stopped
+    let backoff = FIRST_BACKOFF_MS
+    await lastExit
+    while (!signal.aborted) {
+      const began = Date.now()
+      lastExit = run()
+      await lastExit
+      if (signal.aborted) return
+      if (Date.now() - began > HEALTHY_UPTIME_MS) backoff = FIRST_BACKOFF_MS
+      console.error(`aux-chat: the sidecar stopped (${this.#trouble}); restarting in ${backoff} ms`)
+      await sleep(backoff, null, { ref: false })
+      backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)
+    }
+  }
+
+  /** @type {(...args: Parameters<Sidecar['start']>) => Promise<void>} */
+  async #runOnce(python, methods, greet) {
+    // -P keeps the user's working directory off the import path.
+    const child = spawn(python, ['-P', '-m', 'aux_chat.cli.sidecar'], {
+      stdio: ['pipe', 'pipe', 'inherit'],
+      windowsHide: true,
+    })
+    const link = new Link(child.stdout, child.stdin, methods)
+    this.#kill = () => child.kill('SIGKILL')
+    const dismiss = () => {
+      link.close()
+      setTimeout(() => child.kill('SIGKILL'), EXIT_GRACE_MS).unref()
+    }
+    this.#stopped.signal.addEventListener('abort', dismiss)
+    greet(link).then(
+      () => {
+        this.#link = link
+        this.#up.resolve()
+      },
+      (error) => {
+        if (link.closed) return
+        console.error(`aux-chat: the sidecar could not start: ${error.message}`)
+        dismiss()
+      },
+    )
+    this.#trouble = await new Promise((resolve) => {
+      child.on('error', (error) => resolve(error.message))
+      child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`))
+    })
+    if (this.#link) this.#up = Promise.withResolvers()
+    this.#link = undefined
+    this.#stopped.signal.removeEventListener('abort', dismiss)
+    link.close()
+  }
+}

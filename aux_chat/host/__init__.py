@@ -1,0 +1,1 @@
+"""The typed port to DSH, and the link to the adapter behind it."""

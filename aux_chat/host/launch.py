@@ -1,0 +1,27 @@
+"""How the DSH from the wheel is started with our plugin."""
+
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent.parent / "dsh"
+PLUGIN_PATCH = PACKAGE / "cordis.patch.yml"
+MEND_PATCH = PACKAGE / "bundled" / "mend.patch.yml"
+DEMO_PATCH = PACKAGE / "bundled" / "demo.patch.yml"
+
+
+def web_arguments(*patches: Path | str) -> list[str]:
+    """DSH wants its patches before the web app's own flags. A later patch wins."""
+    return ["web", *(word for patch in (MEND_PATCH, *patches) for word in ("--patch", str(patch)))]
+
+
+def environment(home: Path | str) -> dict[str, str]:
+    return {
+        "DSH_HOME": str(home),
+        "AUX_CHAT_PYTHON": sys.executable,
+        "AUX_CHAT_RESOLVER": str(PACKAGE / "bundled" / "resolver.cjs"),
+    }
+
+
+def model_environment(url: str) -> dict[str, str]:
+    """Points DSH at a local model, and keeps the user's real key out of it."""
+    return {"DEEPSEEK_BASE_URL": url, "DEEPSEEK_API_KEY": "scripted"}

@@ -1,0 +1,191 @@
+"""The data that crosses the link."""
+
+from typing import Any, Literal
+
+import msgspec
+
+Feature = Literal[
+    "answer-when-gone",
+    "drop-cache",
+    "plugin-records",
+    "restore-session",
+    "select-model",
+    "stop-agent",
+    "unarchive",
+]
+"""Something that not every DSH has. The probes are in `dsh/host/internals.js`."""
+
+
+class Record(msgspec.Struct, rename="camel"):
+    """A struct with camelCase JSON names that ignores unknown fields."""
+
+
+class Boot(Record):
+    """What the adapter tells each new sidecar."""
+
+    generation: str
+    config: Any
+    home: str
+    missing: frozenset[Feature]
+    stash: list[tuple[str, str]]
+    spill_root: str | None = None
+
+
+class Model(Record, omit_defaults=True):
+    provider: str
+    model: str
+    reasoning_effort: str | None = None
+
+
+class Permissions(Record):
+    preset: str
+    sandbox: str | None = None
+    """Set, like `approval`, only when the preset is `custom`."""
+    approval: str | None = None
+
+
+class Settings(Record, kw_only=True):
+    """What one session passes on to another, in the order in which it must be applied."""
+
+    agent_preset: str | None = None
+    model: Model
+    permissions: Permissions
+    plan_mode: bool
+    directory: str
+    workspace_id: str | None = None
+
+
+class StepMark(Record):
+    turn: int
+    time: int
+
+
+class Session(Record):
+    id: str
+    subagent: bool
+    live: bool
+    running: bool
+    queued: bool
+    blank: bool
+    """It has had no turn, and holds no queued message."""
+    archived: bool
+    settings: Settings
+    parent_id: str | None = None
+    title: str | None = None
+    last_step: StepMark | None = None
+    tokens: int | None = None
+    """The host's figure for the size of its next request."""
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    arguments: str
+
+
+class Message(Record, tag=True, omit_defaults=True):
+    """A message as the model sees it. Give only `kind` and `text` to make a new one."""
+
+    kind: str
+    """Where it came from. Only `user` is a person."""
+    text: str
+    role: str = "user"
+    id: str = ""
+    size: int = 0
+    """Its length in the host; `text` may be clipped."""
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str | None = None
+    is_error: bool = False
+    scopes: tuple[str, ...] = ()
+    """The instruction files, such as AGENTS.md, that it speaks of."""
+
+
+class Excerpt(Record, tag=True):
+    """A session's model-visible history as of one log position, less some messages."""
+
+    session_id: str
+    through_seq: int
+    omit: tuple[str, ...] = ()
+
+
+class Setup(Record):
+    """What, besides its messages, a request must share with another to share its cache."""
+
+    model: Model
+    tools: str
+    """A digest."""
+
+
+class History(Record):
+    through_seq: int
+    entries: int
+    """How many messages there are of the kinds that were not skipped; `chars` is their size."""
+    chars: int
+    tail: list[Message]
+    picked: list[Message]
+    open_calls: list[str]
+    """Tool calls that have no result yet."""
+    setup: Setup | None = None
+    """That of the last request, if there was one."""
+    compacts_at: int | None = None
+
+
+class Section(Record):
+    name: str
+    text: str
+
+
+class Rule(Record):
+    """A standing decision about one session, which the adapter applies without asking."""
+
+    vital: bool = False
+    """Its steps wait for the plugin, and fail rather than go on without it."""
+    denied_tools: dict[str, str] = {}
+    """The reason that the model is given, by tool name."""
+    section: Section | None = None
+    """Added at the end of its system prompt."""
+    reads: list[Excerpt] = []
+    """Loaded before each of its requests is laid out."""
+    text_of: list[str] = []
+    """The kinds of message whose text `lay_out_request` needs."""
+
+
+class Step(Record):
+    session_id: str
+    turn: int
+    number: int
+    opening: bool
+    """The model has seen nothing of this session yet."""
+    messages: list[Message]
+
+
+class Request(Record):
+    session_id: str
+    setup: Setup
+    messages: list[Message]
+    excerpts_readable: bool
+    measured_tokens: int | None = None
+    compacts_at: int | None = None
+
+
+class Layout(Record):
+    """The messages to send in place of a request's own."""
+
+    parts: list[Message | Excerpt]
+    tools_of: Excerpt | None = None
+    """Declares the tools as that session did."""
+
+
+class Event(Record):
+    """An entry of a session's log."""
+
+    type: str
+    seq: int
+    time: int
+    data: Any
+
+
+class Erased(Record):
+    log_removed: bool
+    cache_removed: bool
+    workspace_detached: bool

@@ -1,0 +1,90 @@
+"""One small file for each side chat: the only proof that a session is ours to delete."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from loguru import logger
+
+from aux_chat import Record, Session, write_atomically
+from aux_chat.sessions.contract import InitResult, Obstacle, Shared, is_session_id
+from aux_chat.sessions.sharing import Prefix
+
+
+class Inheritance(Record):
+    """What was frozen at init. The mirror is made again from these when it is logged."""
+
+    through_seq: int | None = None
+    max_chars: int = 0
+    digest: str = ""
+    prefix: Prefix | None = None
+
+
+class Marker(Record, kw_only=True):
+    format: Literal[1] = 1
+    session_id: str
+    parent_id: str
+    state: Literal["claimed", "open", "ending", "keeping", "kept"]
+    """Written before the act that it names, so that a restart can finish or undo that act."""
+    generation: str
+    spill_roots: set[str] = msgspec.field(default_factory=set)
+    turn: int = 0
+    """The last turn that we let through."""
+    inheritance: Inheritance = msgspec.field(default_factory=Inheritance)
+    asked: bool = False
+    obstacle: Obstacle | None = None
+    """Why the prefix was not shared in the latest request or, until `asked`, will not be."""
+    result: InitResult | None = None
+
+    @property
+    def kept(self) -> bool:
+        return self.state in ("keeping", "kept")
+
+    @property
+    def shared(self) -> Shared:
+        prefix = self.inheritance.prefix
+        if prefix and not self.obstacle:
+            return Shared(active=True, messages=prefix.messages, chars=prefix.chars)
+        return Shared(active=False, messages=0, chars=0, reason=self.obstacle or "empty")
+
+    def is_outgrown_by(self, session: Session) -> bool:
+        """Whether a person has used the session without us, which makes it theirs."""
+        if self.state == "claimed":
+            return not session.blank
+        return session.last_step is not None and session.last_step.turn > self.turn
+
+
+class Markers:
+    """Read afresh each time, because another host may share the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def ids(self) -> list[str]:
+        return sorted(path.stem for path in self._folder.glob("session-*.json"))
+
+    def get(self, session_id: str) -> Marker | None:
+        if not is_session_id(session_id):
+            return None
+        try:
+            marker = msgspec.json.decode(self._path(session_id).read_bytes(), type=Marker)
+        except FileNotFoundError:
+            return None
+        except msgspec.DecodeError as error:
+            logger.warning("leaving {} alone, as its marker is unreadable: {}", session_id, error)
+            return None
+        # A copied file, or a file system that ignores letter case, proves nothing.
+        return marker if marker.session_id == session_id else None
+
+    def save(self, marker: Marker) -> None:
+        # If a power cut undid a Keep, the next sweep would delete the session.
+        data = msgspec.json.encode(marker)
+        write_atomically(self._path(marker.session_id), data, durable=marker.kept)
+
+    def remove(self, session_id: str) -> None:
+        # A process killed while saving leaves a draft beside the marker.
+        for path in [*self._folder.glob(f".{session_id}.json.*"), self._path(session_id)]:
+            path.unlink(missing_ok=True)
+
+    def _path(self, session_id: str) -> Path:
+        return self._folder / f"{session_id}.json"

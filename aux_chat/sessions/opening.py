@@ -1,0 +1,164 @@
+"""`/aux-init`: adopts a blank session as a side chat, or reclaims one."""
+
+import time
+
+from loguru import logger
+from msgspec import UNSET, structs
+
+from aux_chat import Call, HostError, Refusal, Session, is_chinese, shorten
+from aux_chat.sessions.chats import Chats
+from aux_chat.sessions.contract import Info, InitPayload, InitResult, check_id, check_target
+from aux_chat.sessions.inheritance import inherit
+from aux_chat.sessions.markers import Marker
+
+_LIMITS = ("permissions", "planMode")
+"""Without these a side chat could do more than its parent may."""
+
+_WITHOUT = {
+    "answer-when-gone": "a retried /aux-end gets the host's session/not-found",
+    "drop-cache": "the host's cached outline of a side chat outlasts it",
+    "plugin-records": "a side chat shows in the sidebar while it answers",
+    "restore-session": "the parent's history cannot be read back after a reload",
+    "stop-agent": "a closed side chat is deleted only at the next start",
+    "unarchive": "a side chat stays visible in the sidebar",
+}
+
+
+class Opening:
+    def __init__(self, chats: Chats) -> None:
+        self._chats = chats
+        self._host = chats.host
+
+    async def init(self, payload: InitPayload, call: Call) -> InitResult:
+        check_id("sessionId", payload.session_id)
+        check_id("mirrorOf", payload.mirror_of)
+        check_target(payload.session_id, call.session_id)
+        request = shorten(payload.request_id or "", 64)
+        logger.info("{} {} for request {!r}", payload.mode, payload.session_id, request)
+        async with self._chats.locks[payload.session_id]:
+            marker = await self._chats.owned(payload.session_id)
+            if payload.mode == "reclaim":
+                return await self._reclaim(payload, marker)
+            if marker:
+                raise Refusal("already-initialized", f"{payload.session_id} is a side chat already")
+            return await self._create(payload)
+
+    async def _reclaim(self, payload: InitPayload, marker: Marker | None) -> InitResult:
+        if marker is None or marker.state != "open" or marker.result is None:
+            raise _not_created(payload)
+        if marker.parent_id != payload.mirror_of:
+            raise Refusal("reclaim-mismatch", f"it is not a side chat of {payload.mirror_of}")
+        if marker.generation != self._host.generation:
+            session = await self._host.describe(marker.session_id)
+            if session is None:
+                raise _not_created(payload)
+            marker.generation = self._host.generation
+            marker.result.info = self._info(marker, session, marker.result.info.created_at)
+            marker.result.shared = marker.shared
+            await self._chats.enforce(marker)
+            await self._chats.hide(marker.session_id)
+            self._chats.markers.save(marker)
+        return structs.replace(marker.result, reclaimed=True)
+
+    async def _create(self, payload: InitPayload) -> InitResult:
+        child = await self._host.describe(payload.session_id)
+        if child is None:
+            raise _not_created(payload)
+        if child.parent_id not in (None, payload.mirror_of):
+            raise Refusal("parent-mismatch", f"{child.id} was not forked from {payload.mirror_of}")
+        if not child.blank:
+            raise _not_blank(child)
+        if child.id == payload.mirror_of:
+            raise Refusal("invalid-request", "a session cannot be a side chat of itself")
+
+        marker = Marker(
+            session_id=child.id,
+            parent_id=payload.mirror_of,
+            state="claimed",
+            generation=self._host.generation,
+        )
+        try:
+            return await self._adopt(marker, child)
+        except Exception as error:
+            marker.state = "claimed"
+            try:
+                await self._chats.destroy(marker)
+            except HostError:  # It has taken a message meanwhile, and so it stays.
+                await self._chats.disown(marker)
+            if isinstance(error, HostError) and error.code == "not-blank":
+                raise _not_blank(child) from None
+            raise
+
+    async def _adopt(self, marker: Marker, child: Session) -> InitResult:
+        chats = self._chats
+        parent = await self._parent(marker.parent_id)
+        parent_marker = chats.markers.get(parent.id)
+        if parent_marker and not parent_marker.kept:
+            raise Refusal("nested-aux", f"{parent.id} is a side chat itself")
+        chats.markers.save(marker)
+
+        inherited = await inherit(self._host, chats.config, marker, parent, parent_marker)
+        # From here on, a step of the session waits for the lock that we hold.
+        await chats.enforce(marker, only_if_blank=True)
+        warnings = await self._copy_settings(parent, child)
+        if marker.obstacle == "unreadable":
+            warnings.append("The main session's history could not be read.")
+        adopted = await self._host.describe(child.id) or child
+        marker.result = InitResult(
+            ok=True,
+            info=self._info(marker, adopted, round(time.time() * 1000)),
+            warnings=warnings,
+            downgrade=inherited.form,
+            inherited=inherited,
+            shared=marker.shared,
+        )
+        await chats.publish(marker)
+        await chats.hide(child.id)
+        marker.state = "open"
+        chats.markers.save(marker)
+        return marker.result
+
+    async def _parent(self, parent_id: str) -> Session:
+        try:
+            parent = await self._host.describe(parent_id)
+        except HostError as error:
+            raise Refusal("mirror-missing", f"{parent_id} cannot be read ({error.code})") from None
+        if parent is None:
+            raise Refusal("mirror-missing", f"there is no session {parent_id}")
+        return parent
+
+    async def _copy_settings(self, parent: Session, child: Session) -> list[str]:
+        """Returns the warnings."""
+        label = "侧聊" if is_chinese(parent.title or "") else "Side chat"
+        title = " · ".join(filter(None, [label, parent.title]))
+        failures = await self._host.copy_settings(parent, child, title)
+        for name in _LIMITS:
+            if name in failures:
+                raise Refusal("internal", f"could not copy the parent's {name}: {failures[name]}")
+        lacking = sorted(self._host.missing & _WITHOUT.keys())
+        return [
+            *(f"The main session's {name} was not copied: {why}" for name, why in failures.items()),
+            *(f"This DSH lacks {name}, so {_WITHOUT[name]}." for name in lacking),
+        ]
+
+    def _info(self, marker: Marker, session: Session, created_at: int) -> Info:
+        settings = session.settings
+        return Info(
+            session_id=session.id,
+            mirror_of=marker.parent_id,
+            cwd=settings.directory,
+            provider=settings.model.provider,
+            model=settings.model.model,
+            reasoning_effort=settings.model.reasoning_effort or UNSET,
+            permission_preset=settings.permissions.preset,
+            created_at=created_at,
+            host_generation=self._host.generation,
+        )
+
+
+def _not_created(payload: InitPayload) -> Refusal:
+    return Refusal("session-not-created", f"there is no side chat {payload.session_id}")
+
+
+def _not_blank(session: Session) -> Refusal:
+    return Refusal("invalid-request", f"{session.id} holds a conversation; fork a blank session")

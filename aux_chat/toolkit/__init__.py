@@ -1,0 +1,1 @@
+"""Small helpers that plugins get through the public API."""
