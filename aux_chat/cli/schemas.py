@@ -20,7 +20,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 def structs() -> dict[str, Any]:
     """Every JSON payload and result, by the name of its schema."""
     registry = Registry(hookspecs)
-    host = Host(Link(_no_host), Boot("", {}, "", frozenset(), []))
+    host = Host(Link(_no_host), Boot("", {}, ""))
     anyio.run(loading.load, loading.installed(), registry, host, {})
     return {
         f"{endpoint.name.strip('/').replace('/', '-')}.{part}": struct

@@ -18,6 +18,8 @@ class Host:
         """New each time DSH applies the plugin; a restarted sidecar keeps it."""
         self.home = Path(boot.home)
         self.missing = boot.missing
+        self.live_at_start = boot.live
+        """The sessions that were open in this host before this sidecar started."""
         self.spill_root = boot.spill_root
         """Where this host process keeps oversize tool output."""
 

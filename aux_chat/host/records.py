@@ -26,8 +26,9 @@ class Boot(Record):
     generation: str
     config: Any
     home: str
-    missing: frozenset[Feature]
-    stash: list[tuple[str, str]]
+    missing: frozenset[Feature] = frozenset()
+    stash: tuple[tuple[str, str], ...] = ()
+    live: frozenset[str] = frozenset()
     spill_root: str | None = None
 
 

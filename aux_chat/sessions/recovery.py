@@ -37,7 +37,7 @@ class Recovery:
             session = None
         if session and marker.is_outgrown_by(session):
             await chats.disown(marker)
-        elif session and session.live and marker.state == "open":
+        elif session and session.id in chats.host.live_at_start and marker.state == "open":
             await (chats.hide if chats.hides else chats.unhide)(marker.session_id)
             await chats.publish(marker)
         else:

@@ -102,7 +102,11 @@ export class Endpoints {
         render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
       },
       execute: async (/** @type {unknown} */ args, /** @type {any} */ { agent, signal }) => {
-        const params = { name: tool.name, sessionId: agent?.id ?? null, input: JSON.stringify(args) }
+        const params = {
+          name: tool.name,
+          sessionId: agent?.id ?? null,
+          input: JSON.stringify(args),
+        }
         const { kind, text } = await this.#sidecar.call('tool/run', params, signal)
         if (kind === 'error') throw new Error(text)
         return text

@@ -19,7 +19,10 @@ const heldBy = new WeakMap()
 const toolDigests = new WeakMap()
 
 /** @returns {History} */
-function capture(/** @type {import('./types.js').Session} */ session, throughSeq = session.seq - 1) {
+function capture(
+  /** @type {import('./types.js').Session} */ session,
+  throughSeq = session.seq - 1,
+) {
   return {
     throughSeq,
     messages: session.deriveMessages(),

@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto'
 import { eraseCalls } from './calls/erase.js'
 import { historyCalls } from './calls/history.js'
 import { sessionCalls } from './calls/sessions.js'
+import { serveClient } from './client-files.js'
 import { Endpoints } from './endpoints.js'
 import { relayEvents } from './events.js'
 import { answerWhenGone, probe } from './internals.js'
@@ -47,6 +48,9 @@ export async function apply(ctx, config) {
   const generation = `gen-${randomUUID()}`
   /** What Python wants back after a restart, for as long as this generation lasts. */
   const stash = new Map()
+  const liveIds = () => ctx.sessions.list().map((/** @type {any} */ session) => session.id)
+  // Taken now: while the first sidecar starts, a page that reconnects wakes what a crash left.
+  const liveAtApply = liveIds()
   const sidecar = new Sidecar()
   const endpoints = new Endpoints(ctx, sidecar)
 
@@ -58,9 +62,11 @@ export async function apply(ctx, config) {
     ...sessionCalls(ctx),
     ...historyCalls(ctx),
     ...eraseCalls(ctx),
-    'stash/set': ({ key, value }) => void (value === null ? stash.delete(key) : stash.set(key, value)),
+    'stash/set': ({ key, value }) =>
+      void (value === null ? stash.delete(key) : stash.set(key, value)),
   }
   relayRequests(ctx, sidecar)
+  serveClient(ctx, () => sidecar.ready().then(() => endpoints.manifest))
   relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
 
   const missing = await probe(ctx)
@@ -77,6 +83,7 @@ export async function apply(ctx, config) {
         spillRoot: ctx.get('spillStore')?.root,
         missing,
         stash: [...stash],
+        live: endpoints.manifest ? liveIds() : liveAtApply,
       })
       endpoints.declare(manifest)
     })

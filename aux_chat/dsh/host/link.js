@@ -105,7 +105,10 @@ export class Link {
       this.#send({ id, result: (await this.#methods[method](params)) ?? null })
     } catch (/** @type {any} */ error) {
       const data = typeof error?.code === 'string' ? error.code : (error?.name ?? null)
-      this.#send({ id, error: { code: METHOD_FAILED, message: `${error?.message ?? error}`, data } })
+      this.#send({
+        id,
+        error: { code: METHOD_FAILED, message: `${error?.message ?? error}`, data },
+      })
     }
   }
 }

@@ -32,7 +32,12 @@ export function relayRequests(ctx, sidecar) {
           ),
           measuredTokens: ctx.sessionProjections.snapshot(session, ['contextPressure']).values
             .contextPressure?.projectedTokens,
-          compactsAt: compactionThreshold(ctx, agent, request, session.requestContext()?.contextWindow),
+          compactsAt: compactionThreshold(
+            ctx,
+            agent,
+            request,
+            session.requestContext()?.contextWindow,
+          ),
           excerptsReadable: reads.every(({ status }) => status === 'fulfilled'),
         },
       },

@@ -1,8 +1,8 @@
 // Small values that Python attaches to a session for browsers to draw. As a projection of the
 // session's log they reach every window, with no polling, and survive a reload.
 
-import { appendRecord } from './internals.js'
 import { wake } from './calls/sessions.js'
+import { appendRecord } from './internals.js'
 
 const RECORD = 'plugin:aux-chat/view'
 const UNCHECKED = { parse: (/** @type {unknown} */ value) => value }

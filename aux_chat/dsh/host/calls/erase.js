@@ -25,9 +25,11 @@ async function eraseStored(/** @type {Context} */ ctx, /** @type {string} */ ses
   const path = await ctx.sessionPersistence.resolveCurrentLog(sessionId)
   if (!path) return false
   // The lock is tried before the log is read: any other failure is a damaged log that nobody holds.
-  const lock = await ctx.sessionPersistence.open(sessionId, 'write').catch((/** @type {any} */ error) => {
-    if (error.name === 'SessionAlreadyOwnedError') throw error
-  })
+  const lock = await ctx.sessionPersistence
+    .open(sessionId, 'write')
+    .catch((/** @type {any} */ error) => {
+      if (error.name === 'SessionAlreadyOwnedError') throw error
+    })
   remove(dirname(path))
   await lock?.close()
   return true

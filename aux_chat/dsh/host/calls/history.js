@@ -50,7 +50,8 @@ export function historyCalls(ctx) {
         picked: messages.filter(({ source }) => pick.includes(source.kind)).map((m) => plain(m)),
         openCalls: openCalls(messages),
         setup: header && describeRequest(header.config, header.tools),
-        compactsAt: header && reader && compactionThreshold(ctx, reader, header.config, contextWindow),
+        compactsAt:
+          header && reader && compactionThreshold(ctx, reader, header.config, contextWindow),
       }
     },
   }

@@ -1,0 +1,33 @@
+// Sends the plugin's commands, and turns every way in which that can fail into a readable error.
+
+import { t } from './locale.js'
+
+export class CommandError extends Error {
+  /** @param {string} message @param {string} [code] the contract's, without its prefix */
+  constructor(message, code) {
+    super(message)
+    this.code = code
+  }
+}
+
+export const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) =>
+  `/${name} ${JSON.stringify(payload)}`
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {string} sessionId
+ * @param {string} name
+ * @param {object} payload
+ */
+export async function command(ctx, sessionId, name, payload) {
+  const reply = await ctx.remote.commands.execute(sessionId, commandLine(name, payload), [])
+  if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
+  if (!reply.value) throw new CommandError(t('unavailable'))
+  const { kind, text } = reply.value.result
+  if (kind === 'error') throw new CommandError(text, /^aux-chat\/([a-z-]+):/.exec(text)?.[1])
+  try {
+    return JSON.parse(text)
+  } catch {
+    throw new CommandError(t('unreadable', { text }), 'unreadable')
+  }
+}

@@ -1,0 +1,28 @@
+// The browser half of dsh-aux-chat. It draws and navigates; the commands that it sends decide.
+
+import { hideInternalCommands } from './internal-commands.js'
+import { adoptLibraries } from './kit.js'
+import { registerTexts } from './locale.js'
+import { showNotices } from './notices.js'
+import { sideChats } from './side-chat/index.js'
+
+/**
+ * Each feature waits for its own services, so that one that is missing or throws leaves the app,
+ * and the other features, working.
+ * @param {import('./types.js').Context} ctx
+ * @param {(name: string) => any} require
+ */
+export function start(ctx, require) {
+  adoptLibraries(require)
+  ctx.effect(() => {
+    const link = document.createElement('link')
+    link.rel = 'stylesheet'
+    link.href = new URL('style.css', import.meta.url).href
+    document.head.append(link)
+    return () => link.remove()
+  })
+  ctx.inject(['locale'], registerTexts)
+  ctx.inject(['slots'], showNotices)
+  hideInternalCommands(ctx)
+  sideChats(ctx)
+}

@@ -1,0 +1,26 @@
+// Keeps the commands that are meant for programs out of transcripts and the slash menu.
+
+import { filterSlashMenu } from './internals.js'
+import { fill, h } from './kit.js'
+
+/** @returns {Promise<string[]>} */
+async function internalNames() {
+  const response = await fetch(new URL('commands.json', import.meta.url))
+  /** @type {{name: string, internal: boolean}[]} */
+  const commands = await response.json()
+  return commands.filter(({ internal }) => internal).map(({ name }) => name)
+}
+
+/** The style sheet hides the whole row around this. */
+const HiddenRow = () => h('span', { className: 'aux-chat-hidden-row' })
+
+/** @param {import('./types.js').Context} ctx */
+export async function hideInternalCommands(ctx) {
+  const names = await internalNames().catch(() => /** @type {string[]} */ ([]))
+  ctx.inject(['slots'], (/** @type {import('./types.js').Context} */ ctx) => {
+    for (const key of names) fill(ctx, 'conversation.chat.commandview', { key }, HiddenRow)
+  })
+  ctx.inject(['commandUi'], (/** @type {import('./types.js').Context} */ ctx) =>
+    filterSlashMenu(ctx, (name) => !names.includes(name)),
+  )
+}

@@ -1,0 +1,81 @@
+// Every use of something that DSH's page does not promise to plugins. Browser tests pin each.
+
+const ORIGINAL = Symbol.for('cordis.original')
+
+/**
+ * Passes the results of one of DSH's methods through `change`, for as long as `ctx` lives.
+ * @param {import('./types.js').Context} ctx
+ * @param {any} owner
+ * @param {string} method
+ * @param {(result: any) => unknown} change
+ */
+function amend(ctx, owner, method, change) {
+  const original = owner[method]
+  let active = true
+  /** @this {unknown} @param {unknown[]} args */
+  function amended(...args) {
+    const result = original.apply(this, args)
+    return active ? change(result) : result
+  }
+  ctx.effect(() => {
+    owner[method] = amended
+    return () => {
+      active = false
+      if (owner[method] === amended) owner[method] = original
+    }
+  })
+}
+
+/** @param {import('./types.js').Context} ctx @param {(name: string) => boolean} isOffered */
+export function filterSlashMenu(ctx, isOffered) {
+  amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows) =>
+    (await rows).filter((/** @type {any} */ row) => isOffered(row.name)),
+  )
+}
+
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {(row: any) => object | undefined} fieldsFor what to override in a session's row
+ */
+export function amendSessionRows(ctx, fieldsFor) {
+  /** React needs the same snapshot back until the list changes. */
+  const amended = new WeakMap()
+  amend(ctx, ctx.sessions.list, 'getSnapshot', (list) => {
+    if (!amended.has(list)) {
+      const byId = { ...list.byId }
+      for (const [id, row] of Object.entries(byId)) {
+        const fields = fieldsFor(row)
+        if (fields) byId[id] = { ...row, ...fields }
+      }
+      amended.set(list, { ...list, byId })
+    }
+    return amended.get(list)
+  })
+}
+
+/** The text of one answer in a transcript, as Markdown. */
+export function answerText(/** @type {any} */ chat, /** @type {string} */ messageId) {
+  /** @type {any[]} */
+  const blocks =
+    [...chat.nodes.values()].find((node) => node.data?.closing?.finalNode.messageId === messageId)
+      ?.data.closing.blocks ?? []
+  return blocks.flatMap((block) => (block.kind === 'text' ? [block.text] : [])).join('')
+}
+
+/** The element of the conversation that a node is in. Its `data-conversation-session` is the id. */
+export function conversationAround(/** @type {Node | null} */ node) {
+  const element = node instanceof Element ? node : node?.parentElement
+  return element?.closest('[data-conversation-session]') ?? null
+}
+
+/** Sends a command in a way that outlives the page. Nothing hears the answer. */
+export function executeWhileLeaving(/** @type {string} */ agentId, /** @type {string} */ line) {
+  const method = 'commands/execute'
+  const payload = { args: { agentId, line, submittedAttachments: [] } }
+  fetch(new URL(`api/${method}`, document.baseURI), {
+    method: 'POST',
+    keepalive: true,
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ type: 'client-request', rpcId: agentId, method, payload }),
+  }).catch(() => {})
+}

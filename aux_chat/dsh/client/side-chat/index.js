@@ -1,0 +1,54 @@
+// Side chats in the browser: a tab in the right sidebar.
+
+import { amendSessionRows } from '../internals.js'
+import { Chats } from './chats.js'
+import { keepDropsApart } from './drops.js'
+import { addButton, addShortcut, addSlashCommand } from './entrances.js'
+import { addPanel } from './panel.js'
+import { viewOf } from './view.js'
+
+/** @typedef {import('../types.js').Context} Context */
+
+/**
+ * The host unarchives a side chat for each turn, but the sidebar never lists a subagent. And
+ * "New session" would take over a blank session that is not archived.
+ */
+function keepOutOfSidebar(/** @type {Context} */ ctx) {
+  amendSessionRows(ctx, (row) => {
+    const view = viewOf(row)
+    if (!view || view.kept) return undefined
+    return view.hidden ? { origin: 'subagent' } : { blank: false }
+  })
+}
+
+const SERVICES = [
+  'conversation',
+  'locale',
+  'remote',
+  'remote.commands',
+  'sessions',
+  'sidebarRight',
+  'sidebarRightTabs',
+  'slots',
+  'uiWorkspace',
+]
+
+/** @param {Context} ctx */
+export function sideChats(ctx) {
+  ctx.inject(['sessions'], keepOutOfSidebar)
+
+  /** @type {Chats | undefined} stays unset in a DSH that lacks one of the services */
+  let chats
+  ctx.inject(SERVICES, (/** @type {Context} */ ctx) => {
+    const own = new Chats(ctx)
+    addPanel(ctx, own)
+    addButton(ctx, own)
+    keepDropsApart(ctx)
+    ctx.inject(['shortcuts'], (/** @type {Context} */ ctx) => addShortcut(ctx, own))
+    chats = own
+  })
+  // Apart from the rest: unless it is claimed, a typed `/aux` line goes to the main model.
+  ctx.inject(['inputTriggers', 'locale'], (/** @type {Context} */ ctx) =>
+    addSlashCommand(ctx, () => chats),
+  )
+}

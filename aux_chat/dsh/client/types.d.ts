@@ -1,0 +1,20 @@
+/** DSH ships no type declarations in its wheel, so its own objects are untyped. */
+export type Context = any
+export type Props = any
+export type Translate = (key: string, values?: Record<string, unknown>) => string
+
+/** A side chat and the session that it was opened from. */
+export interface ChatId {
+  parentId: string
+  auxId: string
+}
+
+/** What Python publishes about a side chat: see `Chats.publish`. */
+export interface AuxView {
+  parentId: string
+  kept: boolean
+  hidden: boolean
+  inherited: { form: 'full' | 'summary' | 'none'; entries: number; omitted: number }
+  shared: { active: boolean; messages: number; reason?: string }
+  warnings: string[]
+}
