@@ -1,0 +1,36 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+from hypothesis import settings
+from support import Host
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def host(tmp_path_factory):
+    """Shared, for tests that only add sessions."""
+    with Host(tmp_path_factory.mktemp("host")) as running:
+        yield running
+
+
+@pytest.fixture
+def start_host(tmp_path):
+    """Starts hosts for one test alone."""
+    numbers = count()
+    with ExitStack() as stack:
+        yield lambda config=None, **options: stack.enter_context(
+            Host(tmp_path / f"主机 {next(numbers)}", config, **options)
+        )
+
+
+@pytest.fixture
+def parent(host):
+    return host.new_session("The staging port is 7413.")

@@ -1,0 +1,186 @@
+import json
+import time
+
+import pytest
+from support import PRO
+
+from aux_chat.testing import Reply, wait_for
+
+MIRROR = "<main-session"
+
+
+def shares(host, aux, parent_prompt):
+    prompt = host.last_prompt(aux)
+    return prompt.startswith(parent_prompt) and MIRROR not in prompt
+
+
+def reason(host, aux):
+    return host.projections(aux)["auxChat"]["aux"]["shared"].get("reason")
+
+
+@pytest.fixture(scope="module")
+def project(host, tmp_path_factory):
+    """A workspace whose sessions are sent an AGENTS.md and a skill list."""
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "AGENTS.md").write_text("Use tabs. " * 300)
+    skill = folder / ".agents" / "skills" / "deploy"
+    skill.mkdir(parents=True)
+    (skill / "SKILL.md").write_text("---\nname: deploy\ndescription: Ships it\n---\nShip.")
+    return folder
+
+
+@pytest.mark.parametrize("chars", [100_000, 1_000_000])
+def test_the_first_question_extends_the_parents_last_request(host, chars):
+    parent, facts = host.filled_session(chars)
+    aux = host.fork_blank(parent)
+    shared = host.init(aux, parent)["shared"]
+    host.ask(aux, "Q?")
+    cached, prompt = host.last_prompt(parent), host.last_prompt(aux)
+    assert prompt.startswith(cached)
+    assert all(fact in prompt for fact in facts)
+    last_answer, *added = prompt.removeprefix(cached).splitlines()
+    assert facts[-1] in last_answer
+    assert len("".join(added)) - len("Q?") <= 950
+    assert (shared["active"], shared["messages"]) == (True, len(facts))
+
+
+def test_standing_context_is_sent_again_only_when_it_differs(host, project):
+    parent = host.create_session(project)
+    host.ask(parent, "Hello.")
+    aux = host.new_aux(parent, "One?")
+    for text in ("Instructions from: AGENTS.md", "<available_skills>", "Current runtime context."):
+        assert host.last_prompt(aux).count(text) == 1
+
+    for preset in ("read-only", "workspace-write"):
+        host.execute(aux, f"/permission {preset}")
+        before = host.last_prompt(aux)
+        host.ask(aux, "And now?")
+        assert f"file policy: {preset}" in host.last_prompt(aux).removeprefix(before)
+        assert shares(host, aux, before)
+
+    (project / "AGENTS.md").write_text("Use spaces.")
+    assert "Use spaces." in host.last_prompt(host.new_aux(parent, "Which?"))
+
+
+def test_it_holds_through_tool_calls_and_follow_ups_and_nothing_leaks(host, parent):
+    cached, aux = host.last_prompt(parent), host.new_aux(parent)
+    host.ask(parent, "Parent, later.")
+    host.model.queue(aux, Reply(calls=[("glob", {"pattern": "*.md"})]))
+    host.ask(aux, "Aside, first.")
+    host.ask(aux, "Aside, second.")
+    host.ask(parent, "Parent, last.")
+    for request in host.model.requests(aux):
+        assert request.prompt.startswith(cached)
+        cached = request.prompt
+    assert "Parent, la" not in cached
+    assert "Aside" not in json.dumps(host.events(parent))
+
+
+def test_it_holds_while_the_parent_waits_for_its_model(host, parent):
+    with host.mid_turn(parent, "Refactor the parser."):
+        aux = host.new_aux(parent, "What is it doing?")
+        assert shares(host, aux, host.last_prompt(parent))
+
+
+def test_it_holds_while_the_parent_is_inside_a_tool_call(host, parent):
+    question = {"questions": [{"id": "q", "question": "Blue or green?"}]}
+    calls = [("glob", {"pattern": "*.md"}), ("ask_user_question", question)]
+    host.model.queue(parent, Reply("I must ask.", calls))
+    host.prompt(parent, "Paint it.")
+    wait_for(lambda: len(host.events(parent, "tool/call")) == 2)
+    aux = host.new_aux(parent, "What is it asking?")
+    assert shares(host, aux, host.last_prompt(parent))
+    assert "Blue or green?" in host.last_prompt(aux)
+    host.rpc("session/cancel", request={"sessionId": parent})
+
+
+def test_it_holds_with_a_compacted_parent(host):
+    parent, facts = host.filled_session(60_000, turns=5)
+    early, cached = host.new_aux(parent), host.last_prompt(parent)
+    host.model.queue(parent, Reply("The gist so far."))
+    host.execute(parent, "/compact")
+    host.ask(parent, "Go on.")
+    late = host.new_aux(parent, "So?")
+    host.ask(early, "So?")
+    assert shares(host, late, host.last_prompt(parent))
+    assert "The gist so far." in host.last_prompt(late)
+    assert facts[0] not in host.last_prompt(late)
+    assert shares(host, early, cached)
+
+
+def test_it_holds_where_the_mirror_is_only_a_digest(host):
+    parent, facts = host.filled_session(400_000, turns=1)
+    aux = host.fork_blank(parent)
+    assert host.init(aux, parent)["downgrade"] == "summary"
+    host.ask(aux, "So?")
+    assert shares(host, aux, host.last_prompt(parent))
+    assert facts[-1] in host.last_prompt(aux)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (lambda host, aux: host.select_model(aux, PRO), "model"),
+        (lambda host, aux: host.select_model(aux, {**PRO, "model": "deepseek-flash"}), "model"),
+        (lambda host, aux: host.execute(aux, "/plan"), "system-prompt"),
+    ],
+    ids=["model", "effort", "plan mode"],
+)
+def test_another_setup_falls_back_to_the_mirror(host, parent, change, why):
+    aux = host.new_aux(parent, "One?")
+    change(host, aux)
+    host.ask(aux, "Two?")
+    prompt = host.last_prompt(aux)
+    assert prompt.index(MIRROR) < prompt.index("7413") < prompt.index("<side-chat>")
+    assert prompt.index("<side-chat>") < prompt.index("One?")
+    assert reason(host, aux) == why
+
+
+@pytest.mark.parametrize(("tokens", "why"), [(600_000, None), (660_000, "context-full")])
+def test_a_parent_near_compaction_is_not_shared(host, parent, tokens, why):
+    host.model.queue(parent, Reply("Full.", input_tokens=tokens))
+    host.ask(parent, "More.")
+    aux = host.fork_blank(parent)
+    assert host.init(aux, parent)["shared"].get("reason") == why
+    host.ask(aux, "So?")
+    assert shares(host, aux, host.last_prompt(parent)) is (why is None)
+
+
+def test_a_chat_that_grows_near_compaction_stops_sharing_for_good(host, parent):
+    aux = host.new_aux(parent)
+    host.model.queue(aux, Reply("Big.", input_tokens=660_000))
+    for question in ("One?", "Two?", "Three?"):
+        host.ask(aux, question)
+    assert [MIRROR in each.prompt for each in host.model.requests(aux)] == [False, True, True]
+    assert reason(host, aux) == "context-full"
+
+
+def test_a_long_parent_that_has_gone_cold_is_not_shared(start_host):
+    host = start_host({"shareMaxIdleMs": 3000, "mirrorMaxChars": 2000})
+    short, (long, _) = host.new_session("Hello."), host.filled_session(4000, turns=4)
+    asked_early, cached = host.new_aux(long, "Warm?"), host.last_prompt(long)
+    asked_late, rewarmed = host.new_aux(long), host.new_aux(long)
+    time.sleep(3.1)
+    for aux in (asked_early, asked_late):
+        host.ask(aux, "Now?")
+    assert shares(host, asked_early, cached)
+    assert (MIRROR in host.last_prompt(asked_late), reason(host, asked_late)) == (True, "cold")
+    assert shares(host, host.new_aux(short, "Now?"), host.last_prompt(short))
+
+    host.ask(long, "Warm again.")
+    host.ask(rewarmed, "Now?")
+    assert shares(host, rewarmed, cached)
+
+
+def test_it_holds_after_a_reload_until_it_is_turned_off(start_host):
+    host = start_host()
+    parent = host.new_session("The staging port is 7413.")
+    aux = host.new_aux(parent, "One?")
+    cached = host.last_prompt(aux)
+    host.ask(parent, "Parent, later.")
+    host.reload()
+    host.ask(aux, "Two?")
+    assert shares(host, aux, cached)
+    host.reload({"sharePrefix": False})
+    host.ask(aux, "Three?")
+    assert (MIRROR in host.last_prompt(aux), reason(host, aux)) == (True, "off")

@@ -1,0 +1,165 @@
+"""The scratch host, with what our own tests need on top."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import jsonschema
+import psutil
+import pytest
+import zstandard
+
+from aux_chat.testing import CommandError, Reply, ScratchHost, wait_for
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+PROBE = {"insert": [{"id": "probe", "name": str(FIXTURES / "probe.mjs")}]}
+PRO = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "low"}
+
+
+@cache
+def validator(name):
+    schema = json.loads((ROOT / "schemas" / f"{name}.json").read_text(encoding="utf-8"))
+    return jsonschema.Draft202012Validator(schema)
+
+
+@contextmanager
+def refused(code, naming=None):
+    with pytest.raises(CommandError, match=naming) as caught:
+        yield
+    assert caught.value.code == code, caught.value
+
+
+def at_once(count, work):
+    """Each call's result, or its error's code."""
+
+    def attempt(index):
+        try:
+            return work(index)
+        except CommandError as error:
+            return error.code
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(attempt, range(count)))
+
+
+class Host(ScratchHost):
+    def __init__(self, folder, config=None, *, rows=(), **options):
+        super().__init__(folder, config, rows=[PROBE, *rows], **options)
+
+    def command(self, session_id, name, /, **payload):
+        """Checks every real reply against its published schema."""
+        result = super().command(session_id, name, **payload)
+        if (ROOT / "schemas" / f"{name}.result.json").exists():
+            validator(f"{name}.result").validate(result)
+        return result
+
+    def init(self, aux, parent, **more):
+        return self.command(aux, "aux-init", sessionId=aux, mirrorOf=parent, **more)
+
+    def reclaim(self, aux, parent):
+        return self.init(aux, parent, mode="reclaim")
+
+    def end(self, aux, **more):
+        return self.command(aux, "aux-end", sessionId=aux, **more)
+
+    def keep(self, aux, **more):
+        return self.command(aux, "aux-keep", sessionId=aux, **more)
+
+    def new_aux(self, parent, *questions):
+        aux = self.fork_blank(parent)
+        self.init(aux, parent)
+        for question in questions:
+            self.ask(aux, question)
+        return aux
+
+    def filled_session(self, chars, turns=20):
+        """A session of about that size, and the facts planted throughout it."""
+        session = self.new_session()
+        facts = [f"fact-{session[-6:]}-{index}." for index in range(2 * turns)]
+        filler = "lorem ipsum " * (chars // (2 * turns) // 12)
+        for said, answered in zip(facts[::2], facts[1::2], strict=True):
+            self.model.queue(session, Reply(f"{answered} {filler}"))
+            self.ask(session, f"{said} {filler}")
+        return session, facts
+
+    def last_prompt(self, session):
+        return self.model.requests(session)[-1].prompt
+
+    @contextmanager
+    def mid_turn(self, session, text="Work on it.", reply="Finished."):
+        """The session's model is thinking until the block ends."""
+        hold, seen = threading.Event(), len(self.model.requests(session))
+        self.model.queue(session, Reply(reply, hold=hold))
+        self.prompt(session, text)
+        wait_for(lambda: len(self.model.requests(session)) > seen)
+        try:
+            yield
+        finally:
+            hold.set()
+
+    def js(self, body, **args):
+        response = self.http.post("/api/probe", json={"body": body, "args": args})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def events(self, session, *types):
+        events = self.js(
+            "return (await ctx.get('sessionQuery').readSession(id)).events", id=session
+        )
+        return [event for event in events if not types or event["type"] in types]
+
+    def archived(self):
+        return self.js("return ctx.get('workspaceRegistry').archivedSessionIds")
+
+    def select_model(self, session, selection):
+        """Unlike the RPC, this leaves the default model alone."""
+        self.js(
+            "const controller = ctx.get('sessionController');"
+            "const { agent } = await controller.resolveAgent(id);"
+            "controller.agents.selectForNextRequest(agent, selection)",
+            id=session,
+            selection=selection,
+        )
+
+    def sidecar(self):
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                if "aux_chat.cli.sidecar" in child.cmdline():
+                    return child
+        return None
+
+    def answers(self):
+        try:
+            self.end("session-nobody")
+        except Exception as error:
+            return getattr(error, "code", None) == "not-registered"
+
+    def reload(self, config=None):
+        """Has the host apply the plugin again, by changing its row."""
+        before = self.sidecar()
+        self._reloads = getattr(self, "_reloads", 0) + 1
+        self.configure({"shareMaxIdleMs": 3_600_000 + self._reloads, **(config or {})})
+        wait_for(lambda: self.sidecar() not in (before, None) and self.answers())
+
+    def switch_off(self):
+        self.configure(on=False)
+        wait_for(lambda: not self.sidecar())
+
+    def marker(self, aux):
+        return self.home / "aux-chat" / "aux" / f"{aux}.json"
+
+    def files_holding(self, text):
+        found = []
+        for path in (*self.home.rglob("*"), *self.temp.rglob("*")):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                data = path.read_bytes()
+                if path.suffix == ".zstd":
+                    reader = zstandard.ZstdDecompressor()
+                    data = reader.stream_reader(data, read_across_frames=True).read()
+                if text.encode() in data:
+                    found.append(path)
+        return found
