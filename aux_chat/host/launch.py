@@ -18,7 +18,7 @@ def environment(home: Path | str) -> dict[str, str]:
     return {
         "DSH_HOME": str(home),
         "AUX_CHAT_PYTHON": sys.executable,
-        "AUX_CHAT_RESOLVER": str(PACKAGE / "bundled" / "resolver.cjs"),
+        "AUX_CHAT_MEND": str(PACKAGE / "bundled" / "mend.cjs"),
     }
 
 

@@ -64,10 +64,11 @@ class ScratchHost(Client):
         patch = json.dumps([*_QUIET_ROWS, {"insert": [row]}, *self._rows])
         (self.home / "cordis.patch.yml").write_text(patch, encoding="utf-8")
 
-    def start(self) -> None:
+    def start(self, port: int = 0) -> None:
+        arguments = [*launch.web_arguments(), "--no-open", f"--port={port}"]
         with self._console.open("wb") as console:
             self.process = subprocess.Popen(
-                [*resolve_bundled_launch_args(), *launch.web_arguments(), "--no-open", "--port=0"],
+                [*resolve_bundled_launch_args(), *arguments],
                 cwd=self.workspace,
                 stdin=subprocess.DEVNULL,
                 stdout=console,
@@ -92,8 +93,9 @@ class ScratchHost(Client):
         self.process.wait()
 
     def restart(self, *, crash: bool = False) -> None:
+        """On the same port, so that an open page can reconnect."""
         self.stop(crash=crash)
-        self.start()
+        self.start(self.http.base_url.port or 0)
 
     def new_session(self, *messages: str) -> str:
         """A session in the scratch workspace that has had a turn for each message."""

@@ -4,9 +4,9 @@
 - id: office-to-pdf
   disabled: true
 
-# The resolver must be in place before this row is imported. A row of our own would load too
+# The mend must be in place before this row is imported. A row of our own would load too
 # late, so it rides on an expression that the loader evaluates first. The row stays enabled.
 - id: workspace-controller
   disabled: !!js >-
     (process.getBuiltinModule('node:module')
-      .createRequire(process.env.AUX_CHAT_RESOLVER)(process.env.AUX_CHAT_RESOLVER), false)
+      .createRequire(process.env.AUX_CHAT_MEND)(process.env.AUX_CHAT_MEND), false)

@@ -68,6 +68,11 @@ export function conversationAround(/** @type {Node | null} */ node) {
   return element?.closest('[data-conversation-session]') ?? null
 }
 
+/** DSH keeps drafts in the browser's storage, where one would outlast its deleted session. */
+export function forgetDraft(/** @type {string} */ sessionId) {
+  localStorage.removeItem(`dsh.conversation.${sessionId}`)
+}
+
 /** Sends a command in a way that outlives the page. Nothing hears the answer. */
 export function executeWhileLeaving(/** @type {string} */ agentId, /** @type {string} */ line) {
   const method = 'commands/execute'

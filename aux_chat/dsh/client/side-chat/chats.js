@@ -2,6 +2,7 @@
 
 import { command } from '../commands.js'
 import { addToDraft, asQuote, selectionIn } from '../drafts.js'
+import { forgetDraft } from '../internals.js'
 import { newId } from '../kit.js'
 import { t } from '../locale.js'
 import { notify } from '../notices.js'
@@ -84,7 +85,7 @@ export class Chats {
       this.#drop(chat.id)
       throw error
     })
-    chat.wantsFocus = !question
+    chat.wantsFocus = true
     ctx.sidebarRight.openResourceIn(parentId, addressOf(chat.id))
     if (selected) addToDraft(chat.composer, asQuote(selected))
     if (question) await this.#ask(chat, question)
@@ -126,11 +127,10 @@ export class Chats {
 
   /** @param {ChatId} id */
   #drop({ auxId }) {
-    const chat = this.#held.get(auxId)
-    // DSH keeps drafts in the browser's storage, where this one would outlast its chat.
-    if (chat?.reference) chat.composer.setDraft('')
-    chat?.release()
+    this.#held.get(auxId)?.release()
     this.#held.delete(auxId)
+    // One that is still listed was kept, or its ending is yet to come.
+    if (!this.#ctx.sessions.list.getSnapshot().byId[auxId]) forgetDraft(auxId)
   }
 
   /** @returns {{tabId: string, contentId: string}[]} */

@@ -1,7 +1,7 @@
 // Sees each closed side chat through to its deletion, whatever becomes of the page or the host.
 
 import { command, commandLine } from '../commands.js'
-import { executeWhileLeaving } from '../internals.js'
+import { executeWhileLeaving, forgetDraft } from '../internals.js'
 import { listen, newId, sleep } from '../kit.js'
 import { t } from '../locale.js'
 import { notify } from '../notices.js'
@@ -75,6 +75,7 @@ export class Endings {
     for (let wait = FIRST_RETRY_MS; ; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
       try {
         await this.#end(ending)
+        forgetDraft(ending.id.auxId)
         break
       } catch (/** @type {any} */ error) {
         if (ALREADY_GONE.includes(error.code)) break
