@@ -1,0 +1,207 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+from support import PRO
+
+from aux_chat.testing import Reply, wait_for
+
+COUNT_FRAMES = """(selector) => {
+  const rows = () => [...document.querySelectorAll(selector)].map((e) => e.dataset.rowKey).join()
+  const before = rows()
+  window.frames_ = { all: 0, changed: 0 }
+  const sample = () => {
+    frames_.all += 1
+    frames_.changed += rows() !== before
+    requestAnimationFrame(sample)
+  }
+  sample()
+}"""
+
+
+def test_a_typed_question_is_answered_aside(window, host, parent):
+    log = host.events(parent)
+    aux = window.open_side_chat(how=lambda: window.send(window.main_input, "/aux Which port?"))
+    expect(window.panel).to_contain_text("Done.")
+    expect(window.status).to_have_text("Sees the main chat as it was when opened (2 messages).")
+    expect(window.tabs.last).to_contain_text("Which port?")
+    expect(window.side_input).to_be_focused()
+    expect(window.main_input).to_have_text("")
+    assert "7413" in host.last_prompt(aux)
+    assert host.events(parent) == log
+
+
+def test_it_can_be_used_by_keyboard_alone(window, host):
+    keys = window.page.keyboard
+    window.main_input.focus()
+    aux = window.open_side_chat(how=lambda: keys.press("Control+Shift+Period"))
+    expect(window.side_input).to_be_focused()
+    keys.type("Which port?")
+    keys.press("Enter")
+    expect(window.button("Bring back")).to_be_visible()
+    for _ in range(15):
+        keys.press("Shift+Tab")
+        if window.page.evaluate("document.activeElement.textContent") == "Bring back":
+            break
+    keys.press("Enter")
+    expect(window.main_input).to_have_text("Done.")
+    assert "Which port?" in host.last_prompt(aux)
+
+
+def test_internal_commands_show_in_no_menu_and_no_transcript(window):
+    window.open_side_chat("Which port?")
+    window.page.reload()
+    expect(window.panel).to_contain_text("Done.")
+    expect(window.panel.locator("[data-chat-flow-kind=command]:visible")).to_have_count(0)
+    expect(window.panel.get_by_label("Branch into a new conversation")).to_be_hidden()
+    expect(window.page.get_by_label("Branch into a new conversation").first).to_be_visible()
+    window.main_input.click()
+    window.page.keyboard.type("/au")
+    options = window.page.get_by_role("option")
+    expect(options.filter(has_text="Ask something aside")).to_have_count(1)
+    expect(options.filter(has_text="aux-")).to_have_count(0)
+
+
+def test_the_row_shows_in_no_frame_of_any_window(open_window, host):
+    parent = [host.new_session("One of many.") for _ in range(7)][-1]
+    first, second = open_window(host, parent), open_window(host, parent)
+    for each in (first, second):
+        expect(each.row(parent)).to_be_visible()
+        each.page.wait_for_timeout(500)
+        each.page.evaluate(COUNT_FRAMES, "[data-row-key]")
+    aux = first.open_side_chat("Which port?")
+    with host.mid_turn(aux):
+        assert aux not in host.archived()
+        late = open_window(host, parent, load=False)
+        late.page.add_init_script(f"({COUNT_FRAMES})('[data-row-key$=\"{aux}\"]')")
+        expect(late.load().row(parent)).to_be_visible()
+        late.page.wait_for_timeout(500)
+    host.wait_until_idle(aux)
+    host.end(aux)
+    expect(first.panel).to_contain_text("has ended")
+    for each in (first, second, late):
+        frames = each.page.evaluate("frames_")
+        assert frames["changed"] == 0
+        assert frames["all"] > 10
+
+
+def test_several_chats_stay_with_their_own_parents(window, host, parent):
+    other = host.new_session("Another matter.")
+    first, second = window.open_side_chat("One?"), window.open_side_chat("Two?")
+    window.row(other).click()
+    expect(window.panel).to_have_count(0)
+    window.row(parent).click()
+    expect(window.input_of(second)).to_be_visible()
+    window.tabs.filter(has_text="One?").click()
+    expect(window.input_of(first)).to_be_visible()
+
+
+def test_selected_text_is_quoted(window):
+    window.select("The staging port is 7413.")
+    window.open_side_chat()
+    expect(window.side_input).to_have_text("> The staging port is 7413.")
+    window.select("Done.")
+    window.button("Quote").click()
+    expect(window.side_input).to_contain_text("7413.> Done.")
+
+
+def test_bring_back_adds_to_the_draft_and_sends_nothing(window, host, parent):
+    window.main_input.fill("Half a thought")
+    aux = window.open_side_chat()
+    host.model.queue(aux, Reply("Use **7413** <b>now</b>."))
+    window.send(window.side_input, "Which port?")
+    window.button("Bring back").click()
+    expect(window.main_input).to_have_text("Half a thoughtUse **7413** <b>now</b>.")
+    assert len(host.model.requests(parent)) == 1
+
+
+def test_a_reload_reclaims_the_chat_and_its_draft_and_leaves_the_focus(window):
+    aux = window.open_side_chat("Which port?")
+    window.side_input.fill("Unsent")
+    window.page.wait_for_timeout(1000)
+    window.page.reload()
+    expect(window.input_of(aux)).to_have_text("Unsent")
+    expect(window.panel).to_contain_text("Done.")
+    window.page.wait_for_timeout(500)
+    expect(window.side_input).not_to_be_focused()
+    assert window.side_chats() == [aux]
+
+
+def test_no_timer_ends_an_open_chat(open_window, host, parent):
+    window = open_window(host, parent, load=False)
+    window.page.clock.install()
+    aux = window.load().open_side_chat("Which port?")
+    window.page.clock.fast_forward("48:00:00")
+    window.send(window.side_input, "Still there?")
+    wait_for(lambda: "Still there?" in host.last_prompt(aux))
+
+
+def test_ten_opens_and_reloads_on_a_huge_parent_leave_one_small_session(open_window, host, parent):
+    host.js(
+        "const session = ctx.get('sessions').get(id);"
+        "for (let n = 0; n < 15000; n++) session.append('todo/write', {todos: []})",
+        id=parent,
+    )
+    window = open_window(host, parent)
+    for _ in range(10):
+        aux = window.open_side_chat()
+        wait_for(lambda aux=aux: window.side_chats() == [aux])
+        window.page.reload()
+        expect(window.input_of(aux)).to_be_visible()
+    assert sum(path.stat().st_size for path in host.home.rglob(f"{aux}/*")) < 10_000
+
+
+def test_the_status_line_follows_a_fallback(window, host):
+    aux = window.open_side_chat("One?")
+    host.select_model(aux, PRO)
+    window.send(window.side_input, "Two?")
+    expect(window.status).to_have_text(
+        "Has a text copy of the main chat (2 messages). The model or effort differs."
+    )
+
+
+def test_warnings_are_shown(window, host, parent):
+    host.js(
+        "const titles = ctx.get('sessionTitle')[Symbol.for('cordis.original')];"
+        "titles.rename = () => { delete titles.rename; throw new Error('no titles today') }"
+    )
+    window.open_side_chat()
+    expect(window.status).to_contain_text("title was not copied: no titles today")
+
+
+def test_it_speaks_chinese_in_the_dark_and_sends_nothing_while_composing(open_window, host, parent):
+    window = open_window(host, parent, locale="zh-CN", color_scheme="dark")
+    aux = window.open_side_chat()
+    expect(window.status).to_contain_text("可见打开时的主对话")
+    devtools = window.page.context.new_cdp_session(window.page)
+    devtools.send(
+        "Input.imeSetComposition", {"text": "duan", "selectionStart": 4, "selectionEnd": 4}
+    )
+    enter = {"type": "rawKeyDown", "key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 229}
+    devtools.send("Input.dispatchKeyEvent", enter)
+    devtools.send("Input.insertText", {"text": "端口"})
+    window.page.wait_for_timeout(500)
+    assert host.model.requests(aux) == []
+    window.page.keyboard.press("Enter")
+    expect(window.button("带回")).to_be_visible()
+    assert "端口" in host.last_prompt(aux)
+    red, *_ = json.loads(
+        window.status.evaluate("(e) => `[${getComputedStyle(e).color.match(/[\\d.]+/g)}]`")
+    )
+    assert red > 128, "dark text on a dark page"
+
+
+@pytest.mark.parametrize("aimed_at_side", [True, False])
+def test_a_dropped_file_lands_in_one_composer(window, parent, tmp_path, aimed_at_side):
+    aux = window.open_side_chat()
+    target, other = (aux, parent) if aimed_at_side else (parent, aux)
+    (file := tmp_path / "dropped.txt").write_text("Hello")
+    window.page.wait_for_timeout(500)
+    box = window.input_of(target).bounding_box()
+    devtools = window.page.context.new_cdp_session(window.page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        data = {"items": [], "files": [str(file)], "dragOperationsMask": 1}
+        event = {"type": kind, "x": box["x"] + 20, "y": box["y"] + 10, "data": data}
+        devtools.send("Input.dispatchDragEvent", event)
+    expect(window.conversation(target)).to_contain_text("dropped")
+    expect(window.conversation(other)).not_to_contain_text("dropped")

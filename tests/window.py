@@ -1,0 +1,86 @@
+"""A browser window on DSH, in the words that the tests use."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from aux_chat.testing import wait_for
+
+
+class Window:
+    def __init__(self, page, host, session):
+        self.page, self.host, self.session = page, host, session
+        self.errors = []
+        page.on("pageerror", self.errors.append)
+        self.panel = page.locator(".aux-chat-panel:visible")
+        self.status = self.panel.get_by_role("status").first
+        self.toast = page.get_by_role("alert")
+        self.tabs = page.locator("[data-dockkit-tab]")
+        self.main_input = self.input_of(session)
+        self.side_input = self.panel.locator("[data-composer-input]")
+
+    def load(self):
+        current = json.dumps(json.dumps({"sessionId": self.session}))
+        key = "'dsh.sessions.current'"
+        self.page.add_init_script(
+            f"if (!localStorage.getItem({key})) localStorage.setItem({key}, {current})"
+        )
+        self.page.goto(self.host.url)
+        expect(self.main_input).to_be_visible()
+        return self
+
+    def conversation(self, session):
+        return self.page.locator(f'[data-conversation-session="{session}"]')
+
+    def input_of(self, session):
+        return self.conversation(session).locator("[data-composer-input]")
+
+    def row(self, session):
+        return self.page.locator(f'[data-row-key="session:{session}"]')
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True).filter(visible=True)
+
+    def send(self, composer, text):
+        composer.click()
+        self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+
+    def side_chats(self):
+        sessions = self.host.sessions().values()
+        return [
+            each["sessionId"] for each in sessions if each.get("parentSessionId") == self.session
+        ]
+
+    def open_side_chat(self, question=None, how=None):
+        """Returns its id once it is drawn, and has answered."""
+        before = set(self.side_chats())
+        (how or self.button(re.compile("^(Side chat|侧聊)$")).first.click)()
+        (aux,) = wait_for(lambda: set(self.side_chats()) - before)
+        expect(self.input_of(aux)).to_be_visible()
+        if question:
+            self.send(self.side_input, question)
+            expect(self.panel.locator("[data-chat-flow-kind=turn-tail]")).to_be_visible()
+        return aux
+
+    def close_tab(self):
+        tab = self.tabs.last
+        tab.hover()
+        tab.locator("[data-dockkit-tab-close]").click()
+
+    def select(self, text):
+        self.page.get_by_text(text, exact=True).filter(visible=True).last.select_text()
+
+    def answer_commands(self, name, result):
+        """Stands in for the host's reply to one command, until `page.unroute_all`."""
+
+        def reply(route):
+            request = route.request.post_data_json
+            if not request["payload"]["args"]["line"].startswith(f"/{name} "):
+                return route.continue_()
+            return route.fulfill(
+                json={"type": "server-response", "rpcId": request["rpcId"], "result": result}
+            )
+
+        self.page.route("**/api/commands/execute", reply)
