@@ -24,8 +24,8 @@ from aux_chat.host.records import (
     Step,
     ToolCall,
 )
+from aux_chat.toolkit.concurrency import Locks, together
 from aux_chat.toolkit.files import write_atomically
-from aux_chat.toolkit.locks import Locks
 from aux_chat.toolkit.text import defuse, is_chinese, shorten
 
 __all__ = [
@@ -59,5 +59,6 @@ __all__ = [
     "hookimpl",
     "is_chinese",
     "shorten",
+    "together",
     "write_atomically",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 
-from aux_chat.toolkit.locks import Locks
+from aux_chat.toolkit.concurrency import Locks
 
 CAPACITY = 1024
 

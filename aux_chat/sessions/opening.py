@@ -5,7 +5,7 @@ import time
 from loguru import logger
 from msgspec import UNSET, structs
 
-from aux_chat import Call, HostError, Refusal, Session, is_chinese, shorten
+from aux_chat import Call, HostError, Refusal, Session, is_chinese, shorten, together
 from aux_chat.sessions.chats import Chats
 from aux_chat.sessions.contract import Info, InitPayload, InitResult, check_id, check_target
 from aux_chat.sessions.inheritance import inherit
@@ -97,10 +97,13 @@ class Opening:
             raise Refusal("nested-aux", f"{parent.id} is a side chat itself")
         chats.markers.save(marker)
 
-        inherited = await inherit(self._host, chats.config, marker, parent, parent_marker)
         # From here on, a step of the session waits for the lock that we hold.
         await chats.enforce(marker, only_if_blank=True)
-        warnings = await self._copy_settings(parent, child)
+        _, inherited, warnings = await together(
+            chats.hide(child.id),
+            inherit(self._host, chats.config, marker, parent, parent_marker),
+            self._copy_settings(parent, child),
+        )
         if marker.obstacle == "unreadable":
             warnings.append("The main session's history could not be read.")
         adopted = await self._host.describe(child.id) or child
@@ -112,8 +115,7 @@ class Opening:
             inherited=inherited,
             shared=marker.shared,
         )
-        await chats.publish(marker)
-        await chats.hide(child.id)
+        await together(chats.enforce(marker), chats.publish(marker))
         marker.state = "open"
         chats.markers.save(marker)
         return marker.result

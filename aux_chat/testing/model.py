@@ -69,6 +69,10 @@ class ScriptedModel:
         """The session's requests so far, without those for its title."""
         return list(self._requests[session_id])
 
+    def forget(self) -> None:
+        """Frees the recorded requests."""
+        self._requests.clear()
+
     def close(self) -> None:
         self._server.shutdown()
         self._server.server_close()

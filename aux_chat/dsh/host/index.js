@@ -17,7 +17,7 @@ import { publishViews } from './views.js'
 
 export const name = 'aux-chat'
 
-export const inject = [
+const SERVICES = [
   'agentDefaultModel',
   'agentPresets',
   'agents',
@@ -38,20 +38,34 @@ export const inject = [
 ]
 
 /**
+ * Needs no service, so that Python starts while the rest of the host does.
  * @param {import('./types.js').Context} ctx
  * @param {unknown} config checked by Python
  */
 export async function apply(ctx, config) {
   const python = process.env.AUX_CHAT_PYTHON
   if (!python) throw new Error('AUX_CHAT_PYTHON is not set; start DSH with `aux-chat web`')
+  const sidecar = new Sidecar(python)
+  ctx.effect(() => () => sidecar.stop())
+  ctx.inject(SERVICES, (/** @type {import('./types.js').Context} */ ctx) =>
+    connect(ctx, sidecar, config ?? {}),
+  )
+  // The host prints its URL when this returns, and clients then expect the commands to be there.
+  await sidecar.ready().catch((error) => console.error(`aux-chat: ${error.message}`))
+}
 
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {Sidecar} sidecar
+ * @param {unknown} config
+ */
+async function connect(ctx, sidecar, config) {
   const generation = `gen-${randomUUID()}`
   /** What Python wants back after a restart, for as long as this generation lasts. */
   const stash = new Map()
   const liveIds = () => ctx.sessions.list().map((/** @type {any} */ session) => session.id)
   // Taken now: while the first sidecar starts, a page that reconnects wakes what a crash left.
   const liveAtApply = liveIds()
-  const sidecar = new Sidecar()
   const endpoints = new Endpoints(ctx, sidecar)
 
   /** @type {import('./types.js').Methods} */
@@ -74,21 +88,18 @@ export async function apply(ctx, config) {
     answerWhenGone(ctx, (sessionId, line) => endpoints.runWithoutSession(sessionId, line))
   }
 
-  ctx.effect(() => {
-    sidecar.start(python, methods, async (link) => {
-      const manifest = await link.call('initialize', {
-        generation,
-        config: config ?? {},
-        home: ctx.get('dshHomePath')(),
-        spillRoot: ctx.get('spillStore')?.root,
-        missing,
-        stash: [...stash],
-        live: endpoints.manifest ? liveIds() : liveAtApply,
-      })
-      endpoints.declare(manifest)
+  /** @param {import('./link.js').Link} link */
+  async function greet(link) {
+    const manifest = await link.call('initialize', {
+      generation,
+      config,
+      home: ctx.get('dshHomePath')(),
+      spillRoot: ctx.get('spillStore')?.root,
+      missing,
+      stash: [...stash],
+      live: endpoints.manifest ? liveIds() : liveAtApply,
     })
-    return () => sidecar.stop()
-  })
-  // The host prints its URL when this returns, and clients then expect the commands to be there.
-  await sidecar.ready().catch((error) => console.error(`aux-chat: ${error.message}`))
+    endpoints.declare(manifest)
+  }
+  ctx.effect(() => sidecar.attach({ methods, greet }))
 }

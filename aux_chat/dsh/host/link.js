@@ -19,16 +19,15 @@ export class Link {
   #lastId = 0
   closed = false
   #output
-  #methods
+  /** @type {import('./types.js').Methods} */
+  methods = {}
 
   /**
    * @param {import('node:stream').Readable} input
    * @param {import('node:stream').Writable} output
-   * @param {import('./types.js').Methods} methods
    */
-  constructor(input, output, methods) {
+  constructor(input, output) {
     this.#output = output
-    this.#methods = methods
     output.on('error', () => this.close())
     // Not readline, which also breaks lines at U+2028.
     let partial = ''
@@ -102,7 +101,7 @@ export class Link {
   /** @param {{id: number, method: string, params: unknown}} request */
   async #serve({ id, method, params }) {
     try {
-      this.#send({ id, result: (await this.#methods[method](params)) ?? null })
+      this.#send({ id, result: (await this.methods[method](params)) ?? null })
     } catch (/** @type {any} */ error) {
       const data = typeof error?.code === 'string' ? error.code : (error?.name ?? null)
       this.#send({

@@ -12,6 +12,12 @@ const PROBE_AFTER_MS = 1_000
 const HUNG_AFTER_MS = 5_000
 const EXIT_GRACE_MS = 3_000
 
+/**
+ * @typedef {object} HostSide
+ * @property {import('./types.js').Methods} methods what Python may call
+ * @property {(link: Link) => Promise<void>} greet initialises each new process
+ */
+
 /** Outlives a plugin reload, so that two sidecars never work on the same state at once. */
 let lastExit = Promise.resolve()
 
@@ -23,19 +29,32 @@ export class Sidecar {
   #stopped = new AbortController()
   #probing = false
   #trouble = 'it is still starting'
+  /** @type {PromiseWithResolvers<HostSide>} */
+  #host = Promise.withResolvers()
   #kill = () => {}
+  #dismiss = () => {}
+
+  /** @param {string} python the interpreter that has the package installed */
+  constructor(python) {
+    this.#supervise(() => this.#runOnce(python))
+  }
 
   /**
-   * @param {string} python the interpreter that has the package installed
-   * @param {import('./types.js').Methods} methods
-   * @param {(link: Link) => Promise<void>} greet initialises each new process
+   * The process waits for this before it loads any plugin.
+   * @param {HostSide} host
+   * @returns {() => void} detaches again; a fresh process then waits for the next host side
    */
-  start(python, methods, greet) {
-    this.#supervise(() => this.#runOnce(python, methods, greet))
+  attach(host) {
+    this.#host.resolve(host)
+    return () => {
+      this.#host = Promise.withResolvers()
+      this.#dismiss()
+    }
   }
 
   stop() {
     this.#stopped.abort()
+    this.#dismiss()
   }
 
   /** Whether a caller that must not wait can expect an answer. */
@@ -97,38 +116,41 @@ export class Sidecar {
     }
   }
 
-  /** @type {(...args: Parameters<Sidecar['start']>) => Promise<void>} */
-  async #runOnce(python, methods, greet) {
+  /** @param {string} python */
+  async #runOnce(python) {
     // -P keeps the user's working directory off the import path.
     const child = spawn(python, ['-P', '-m', 'aux_chat.cli.sidecar'], {
       stdio: ['pipe', 'pipe', 'inherit'],
       windowsHide: true,
     })
-    const link = new Link(child.stdout, child.stdin, methods)
+    const link = new Link(child.stdout, child.stdin)
     this.#kill = () => child.kill('SIGKILL')
-    const dismiss = () => {
+    this.#dismiss = () => {
       link.close()
-      setTimeout(() => child.kill('SIGKILL'), EXIT_GRACE_MS).unref()
+      setTimeout(this.#kill, EXIT_GRACE_MS).unref()
     }
-    this.#stopped.signal.addEventListener('abort', dismiss)
-    greet(link).then(
-      () => {
-        this.#link = link
-        this.#up.resolve()
-      },
-      (error) => {
-        if (link.closed) return
-        console.error(`aux-chat: the sidecar could not start: ${error.message}`)
-        dismiss()
-      },
-    )
+    this.#initialise(link)
     this.#trouble = await new Promise((resolve) => {
       child.on('error', (error) => resolve(error.message))
       child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`))
     })
     if (this.#link) this.#up = Promise.withResolvers()
     this.#link = undefined
-    this.#stopped.signal.removeEventListener('abort', dismiss)
     link.close()
+  }
+
+  /** @param {Link} link */
+  async #initialise(link) {
+    const { methods, greet } = await this.#host.promise
+    link.methods = methods
+    try {
+      await greet(link)
+      this.#link = link
+      this.#up.resolve()
+    } catch (error) {
+      if (link.closed) return
+      console.error(`aux-chat: the sidecar could not start: ${error}`)
+      this.#dismiss()
+    }
   }
 }

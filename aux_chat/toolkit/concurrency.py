@@ -1,0 +1,28 @@
+"""Keeps work apart, or runs it side by side."""
+
+import asyncio
+from collections.abc import Awaitable, Hashable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import anyio
+
+
+class Locks:
+    """One lock for each key, kept only while it is in use."""
+
+    def __init__(self) -> None:
+        self._locks: WeakValueDictionary[Hashable, anyio.Lock] = WeakValueDictionary()
+
+    def __getitem__(self, key: Hashable) -> anyio.Lock:
+        return self._locks.setdefault(key, anyio.Lock(fast_acquire=True))
+
+
+async def together(*work: Awaitable[Any]) -> list[Any]:
+    """The results, in order. An error is raised only once all are done, since the host would
+    carry on with a cancelled call while the caller cleans up after it."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
