@@ -25,6 +25,11 @@ def start() -> None:
 
 
 @hookspec
+def run() -> None:
+    """Background work. It begins once commands and tools are there, and may go on for ever."""
+
+
+@hookspec
 def pre_step(step: Step, next: Next) -> list[Message] | None:
     """Return the messages that enter a step, or None to block it.
 
@@ -51,3 +56,8 @@ def session_event(session_id: str, event: Event) -> None:
 @hookspec
 def aux_origin(session_id: str) -> Origin | None:
     """Answers `app.origin` and `app.is_aux`."""
+
+
+@hookspec
+def aux_children(parent_id: str) -> list[str] | None:
+    """Answers `app.side_chats`."""

@@ -85,6 +85,10 @@ class App:
             Tool(name=name, plugin=self.name, handler=handler, description=description)
         )
 
+    def keyword(self, message: str, command_line: str) -> None:
+        """A person's message that is just this runs the command instead of a model turn."""
+        self._registry.keywords[message.strip()] = command_line
+
     def listen(self, listeners: object, *, claimed_only: bool = False) -> None:
         """Registers an object's `hookimpl` methods.
 
@@ -117,3 +121,8 @@ class App:
     async def is_aux(self, session_id: str) -> bool:
         origin = await self.origin(session_id)
         return origin is not None and not origin.kept
+
+    async def side_chats(self, parent_id: str) -> list[str]:
+        """The ids of the side chats that are open on a session."""
+        found = await hooks.gather(self._registry.listeners("aux_children"), parent_id=parent_id)
+        return [session_id for each in found for session_id in each]

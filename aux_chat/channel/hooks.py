@@ -42,6 +42,20 @@ async def gather(listeners: Listeners, required: str | None = None, /, **args: o
     return [result for result in results if result is not None]
 
 
+async def side_by_side(listeners: Listeners) -> None:
+    """With no time limit. A listener that fails does not stop the others."""
+
+    async def run(listener: pluggy.HookImpl) -> None:
+        try:
+            await _invoke(listener, {})
+        except Exception:
+            _excuse(listener, None)
+
+    async with anyio.create_task_group() as tasks:
+        for listener in listeners:
+            tasks.start_soon(run, listener)
+
+
 async def waterfall(
     listeners: Listeners,
     last: Callable[[], Awaitable[T]],

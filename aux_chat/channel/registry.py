@@ -16,6 +16,7 @@ class Registry:
         self._claimed_only: set[str] = set()
         self.endpoints: dict[tuple[str, str], Endpoint] = {}
         self.watched_events: set[str] = set()
+        self.keywords: dict[str, str] = {}
         self.claims: dict[str, str] = {}
         """The plugin that has claimed each session."""
 

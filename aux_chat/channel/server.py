@@ -65,6 +65,7 @@ class Server:
         self._on_boot = on_boot
         self.methods: dict[str, Method] = {
             "initialize": (Boot, self._initialize),
+            "run": (object, self._run_in_background),
             "ping": (object, self._ping),
             "command/run": (_Invocation, partial(self._run_for_text, "command")),
             "tool/run": (_Invocation, partial(self._run_for_text, "tool")),
@@ -88,11 +89,15 @@ class Server:
                 for kind in ("command", "route", "tool")
             },
             "events": sorted(self._registry.watched_events),
+            "keywords": self._registry.keywords,
             "allSteps": bool(self._registry.listeners_about(None, "pre_step")),
             # Enough for Python to see that an input is too long, after the leading space.
             "maxInput": MAX_BYTES + 2,
             "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
         }
+
+    async def _run_in_background(self, _: object) -> None:
+        await hooks.side_by_side(self._registry.listeners("run"))
 
     async def _ping(self, _: object) -> None:
         """Any answer shows that the event loop is turning."""

@@ -21,7 +21,7 @@ def run() -> bool:
         try:
             with ScratchHost(Path(folder)) as host:
                 try:
-                    for walk in (_side_chat, _kept_chat):
+                    for walk in (_side_chat, _kept_chat, _handoff):
                         for claim, holds, seen in walk(host):
                             click.echo(f"{'ok  ' if holds else 'FAIL'} {claim}: {seen}")
                             passed &= holds
@@ -74,3 +74,27 @@ def _kept_chat(host: ScratchHost) -> Iterator[Check]:
     host.ask(aux, "And now?")
     knows = _FACT in host.model.requests(aux)[-1].prompt
     yield "/aux-keep outlasts a restart, with what it inherited", knows, json.dumps(kept)
+
+
+def _handoff(host: ScratchHost) -> Iterator[Check]:
+    source = host.new_session()
+    host.model.queue(source, Reply(calls=[("write", {"file_path": "ports.md", "content": _FACT})]))
+    host.ask(source, "Note the ports. Never use port 80.")
+    started = host.command(source, "handoff-start", task="Open the firewall.")
+    successor = started["newSessionId"]
+    host.wait_until_idle(successor)
+    yield "/handoff-start", started["state"] == "done", json.dumps(started)
+    pack = host.model.requests(successor)[0].blocks[0][1]["text"]
+    whole = all(part in pack for part in ("Open the firewall.", "Never use port 80.", "ports.md"))
+    yield "the pack has the task, the rule and the file", whole, f"\n{pack}"
+
+    host.model.queue(successor, Reply(calls=[("handoff_recall", {"query": "staging port"})]))
+    host.ask(successor, "Look it up.")
+    recalled = host.model.requests(successor)[-1].blocks[-1][1]["content"][0]["text"]
+    yield "handoff_recall reaches the old session", _FACT in recalled, repr(recalled[:160])
+    again = host.command(source, "handoff-start")
+    yield (
+        "a repeat makes no second successor",
+        again["newSessionId"] == successor,
+        json.dumps(again),
+    )

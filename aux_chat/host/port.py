@@ -1,12 +1,33 @@
 """Everything that a plugin can ask of DSH."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Literal, TypeVar
 
 import msgspec
 
-from aux_chat.host.link import Link
-from aux_chat.host.records import Boot, Erased, History, Rule, Session
+from aux_chat.host.link import HostError, Link
+from aux_chat.host.records import (
+    Answer,
+    Boot,
+    Erased,
+    Goal,
+    History,
+    Matches,
+    Pick,
+    Rule,
+    Session,
+    Settings,
+    Todo,
+)
+
+T = TypeVar("T")
+
+FROM_PLUGIN = "aux-chat:"
+"""Starts the request id of each prompt that a plugin sent, and so no person did."""
+
+VIEW_EVENT = "plugin:aux-chat/view"
+"""The type of the log events that `Host.publish` writes."""
 
 
 class Host:
@@ -27,21 +48,78 @@ class Host:
         """A session that is live or on disk, without waking it."""
         return await self._link.call("session/describe", Session | None, sessionId=session_id)
 
-    async def copy_settings(self, source: Session, target: Session, title: str) -> dict[str, str]:
-        """Gives `target` the settings of `source`. Returns why, for each that it could not."""
-        wanted, present = (msgspec.to_builtins(each.settings) for each in (source, target))
+    async def copy_settings(self, settings: Settings, target: Session, title: str) -> list[str]:
+        """Returns a warning for each setting that could not be copied.
+
+        It fails instead if `target` would be left free to do more than `settings` allow.
+        """
+        wanted, present = msgspec.to_builtins((settings, target.settings))
         del present["model"]  # Unless it is set, a session's model follows the user's default.
         changes = {
             name: value
             for name, value in wanted.items()
             if value is not None and value != present.get(name)
         }
-        return await self.configure(target.id, **changes, title=title)
+        failures: dict[str, str] = await self._link.call(
+            "session/configure",
+            dict[str, str],
+            sessionId=target.id,
+            changes={**changes, "title": title},
+        )
+        for name in failures.keys() & {"permissions", "planMode"}:
+            raise HostError(f"could not copy the {name}: {failures[name]}")
+        return [f"The {name} was not copied: {why}" for name, why in failures.items()]
 
-    async def configure(self, session_id: str, **changes: object) -> dict[str, str]:
-        """Sets `title`, or `Settings` by their JSON names. Returns why, for each that failed."""
+    async def wake(self, session_id: str) -> None:
+        """Opens a stored session. Fails with `session/writer-held` if another host has it open."""
+        await self._link.call("session/wake", None, sessionId=session_id)
+
+    async def create(self, session_id: str, *, workspace_id: str | None, cwd: str | None) -> None:
+        """Makes a blank session in the workspace or, if there is none, in `cwd`."""
+        place = {"workspaceId": workspace_id} if workspace_id else {"cwd": cwd} if cwd else {}
+        await self._link.call("session/create", str, sessionId=session_id, **place)
+
+    async def prompt(self, session_id: str, text: str, *, key: str) -> None:
+        """Starts a turn with a visible message, and returns once that is on disk.
+
+        Repeating it with the same `key`, also after a crash, sends the message once in all.
+        """
+        await self._link.call(
+            "session/prompt", None, sessionId=session_id, requestId=FROM_PLUGIN + key, text=text
+        )
+
+    async def steer(self, session_id: str, kind: str, text: str) -> None:
+        """Tells the model something at its next step, in a new turn if none is running."""
+        await self._link.call("session/steer", None, sessionId=session_id, kind=kind, text=text)
+
+    async def seed_todos(self, session_id: str, todos: Sequence[Todo]) -> None:
+        """Does nothing to a session that has ever had a list."""
+        await self._link.call("session/seed-todos", None, sessionId=session_id, todos=todos)
+
+    async def seed_goal(self, session_id: str, goal: Goal) -> None:
+        """Does nothing to a session that has ever had a goal. A blocked goal arrives paused."""
+        await self._link.call("goal/seed", None, sessionId=session_id, goal=goal)
+
+    async def change_goal(self, session_id: str, action: Literal["arm", "disarm", "clear"]) -> None:
+        await self._link.call("goal/change", None, sessionId=session_id, action=action)
+
+    async def ask_model(
+        self, session_id: str, text: str, *, max_tokens: int, timeout_ms: int, model: str = ""
+    ) -> Answer:
+        """Adds `text` to the session's history for one request, which is not logged.
+
+        `model` is `name` or `provider/name`. Without it, the request can use the session's cache.
+        """
+        provider, slash, name = model.partition("/")
+        route = {"provider": provider, "model": name} if slash else {"model": model}
         return await self._link.call(
-            "session/configure", dict[str, str], sessionId=session_id, changes=changes
+            "model/ask",
+            Answer,
+            sessionId=session_id,
+            text=text,
+            route=route if model else None,
+            maxTokens=max_tokens,
+            timeoutMs=timeout_ms,
         )
 
     async def archive(self, session_id: str) -> None:
@@ -91,6 +169,38 @@ class Host:
             clip=clip,
             skip=skip,
             pick=pick,
+        )
+
+    async def read_log(
+        self,
+        session_id: str,
+        into: type[T],
+        picks: Mapping[str, Pick],
+        through_seq: int | None = None,
+    ) -> T:
+        """`into` gets `lastSeq`, and for each pick its rows, which hold `seq` and the fields."""
+        return await self._link.call(
+            "log/read", into, sessionId=session_id, throughSeq=through_seq, picks=picks
+        )
+
+    async def search_log(
+        self,
+        session_id: str,
+        terms: Sequence[str],
+        picks: Sequence[Pick],
+        through_seq: int | None = None,
+        *,
+        skip_tool: str = "",
+    ) -> Matches:
+        """Counts lower-case `terms` in the picked messages, less one tool's calls and results."""
+        return await self._link.call(
+            "log/search",
+            Matches,
+            sessionId=session_id,
+            throughSeq=through_seq,
+            terms=terms,
+            picks=picks,
+            skipTool=skip_tool,
         )
 
     async def publish(self, session_id: str, key: str, value: object) -> None:

@@ -61,8 +61,35 @@ class StepMark(Record):
     time: int
 
 
+class Occupancy(Record):
+    """The host's figure for the size of a session's next request."""
+
+    tokens: int
+    context_window: int
+    basis: Literal["projection", "tokenMeter"]
+
+    @property
+    def ratio(self) -> float:
+        return self.tokens / self.context_window
+
+
+class Goal(Record):
+    objective: str
+    phase: str
+    armed: bool
+    """It starts a new round whenever the session is idle."""
+    rounds_left: int
+
+
+class Todo(Record):
+    content: str
+    status: str
+
+
 class Session(Record):
     id: str
+    cwd: str
+    """Where it was started, which bounds its sandbox."""
     subagent: bool
     live: bool
     running: bool
@@ -74,8 +101,8 @@ class Session(Record):
     parent_id: str | None = None
     title: str | None = None
     last_step: StepMark | None = None
-    tokens: int | None = None
-    """The host's figure for the size of its next request."""
+    occupancy: Occupancy | None = None
+    goal: Goal | None = None
 
 
 class ToolCall(Record):
@@ -184,6 +211,39 @@ class Event(Record):
     seq: int
     time: int
     data: Any
+
+
+class Pick(Record):
+    """Selects log events of one type. Paths are dotted, and start inside the event's data."""
+
+    type: str
+    fields: dict[str, str] = {}
+    """The path of each field of a row. `@head`, `@tail` and `@ends` clip a message's text."""
+    where: dict[str, tuple[object, ...]] = {}
+    unless: dict[str, tuple[object, ...]] = {}
+    seqs: list[int] | None = None
+    newest: int | None = None
+    clip: int = 1000
+    """The most characters of any string."""
+
+
+class Match(Record):
+    seq: int
+    type: str
+    size: int
+    hits: list[int]
+    """How often each term occurs, up to eight."""
+
+
+class Matches(Record):
+    searched: int
+    matches: list[Match]
+
+
+class Answer(Record):
+    text: str
+    finish: str
+    """`stop` if it is whole. Otherwise `timeout`, `error`, `max-tokens`, `tool-calls` and so on."""
 
 
 class Erased(Record):

@@ -25,6 +25,13 @@ class Chats:
             return None
         return Origin(marker.parent_id, marker.inheritance.through_seq, marker.kept)
 
+    @hookimpl
+    def aux_children(self, parent_id: str) -> list[str]:
+        markers = filter(None, map(self.markers.get, self.markers.ids()))
+        return [
+            each.session_id for each in markers if each.parent_id == parent_id and not each.kept
+        ]
+
     async def owned(self, session_id: str) -> Marker | None:
         """The marker of a side chat that is still ours to delete."""
         marker = self.markers.get(session_id)

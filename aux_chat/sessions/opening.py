@@ -11,9 +11,6 @@ from aux_chat.sessions.contract import Info, InitPayload, InitResult, check_id, 
 from aux_chat.sessions.inheritance import inherit
 from aux_chat.sessions.markers import Marker
 
-_LIMITS = ("permissions", "planMode")
-"""Without these a side chat could do more than its parent may."""
-
 _WITHOUT = {
     "answer-when-gone": "a retried /aux-end gets the host's session/not-found",
     "drop-cache": "the host's cached outline of a side chat outlasts it",
@@ -133,13 +130,9 @@ class Opening:
         """Returns the warnings."""
         label = "侧聊" if is_chinese(parent.title or "") else "Side chat"
         title = " · ".join(filter(None, [label, parent.title]))
-        failures = await self._host.copy_settings(parent, child, title)
-        for name in _LIMITS:
-            if name in failures:
-                raise Refusal("internal", f"could not copy the parent's {name}: {failures[name]}")
         lacking = sorted(self._host.missing & _WITHOUT.keys())
         return [
-            *(f"The main session's {name} was not copied: {why}" for name, why in failures.items()),
+            *await self._host.copy_settings(parent.settings, child, title),
             *(f"This DSH lacks {name}, so {_WITHOUT[name]}." for name in lacking),
         ]
 

@@ -54,7 +54,7 @@ def freeze(parent: Session, history: History, base: Prefix | None, digest: str) 
         standing=standing,
         messages=history.entries + (base.messages if base else 0),
         chars=chars,
-        tokens=parent.tokens or chars // _CHARS_PER_TOKEN,
+        tokens=parent.occupancy.tokens if parent.occupancy else chars // _CHARS_PER_TOKEN,
         last_request_at=parent.last_step.time,
     )
 

@@ -28,13 +28,13 @@ class CommandError(Exception):
         return str(self).partition(":")[0].removeprefix("aux-chat/")
 
 
-def wait_for(probe: Callable[[], T | None], timeout: float = 30) -> T:
+def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float = 0.02) -> T:
     """The first true value that `probe` gives."""
     deadline = time.monotonic() + timeout
     while not (value := probe()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still {value!r} after {timeout} s")
-        time.sleep(0.02)
+        time.sleep(interval)
     return value
 
 

@@ -22,7 +22,8 @@ export const commandLine = (/** @type {string} */ name, /** @type {object} */ pa
 export async function command(ctx, sessionId, name, payload) {
   const reply = await ctx.remote.commands.execute(sessionId, commandLine(name, payload), [])
   if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
-  if (!reply.value) throw new CommandError(t('unavailable'))
+  if (!reply.value)
+    throw new CommandError(t(name.startsWith('aux') ? 'unavailable' : 'handoff.unavailable'))
   const { kind, text } = reply.value.result
   if (kind === 'error') throw new CommandError(text, /^aux-chat\/([a-z-]+):/.exec(text)?.[1])
   try {
@@ -30,4 +31,16 @@ export async function command(ctx, sessionId, name, payload) {
   } catch {
     throw new CommandError(t('unreadable', { text }), 'unreadable')
   }
+}
+
+/** @param {string} path under `/api/` @param {object} body */
+export async function post(path, body) {
+  const response = await fetch(new URL(`api/${path}`, document.baseURI), {
+    method: 'POST',
+    keepalive: true,
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  })
+  if (!response.ok) throw new Error(`${path}: ${response.status}`)
+  return response.json()
 }

@@ -1,5 +1,6 @@
 // The browser half of dsh-aux-chat. It draws and navigates; the commands that it sends decide.
 
+import { handoffs } from './handoff/index.js'
 import { hideInternalCommands } from './internal-commands.js'
 import { adoptLibraries } from './kit.js'
 import { registerTexts } from './locale.js'
@@ -25,4 +26,5 @@ export function start(ctx, require) {
   ctx.inject(['slots'], showNotices)
   hideInternalCommands(ctx)
   sideChats(ctx)
+  handoffs(ctx)
 }

@@ -1,5 +1,7 @@
 // Every use of something that DSH's page does not promise to plugins. Browser tests pin each.
 
+import { post } from './commands.js'
+
 const ORIGINAL = Symbol.for('cordis.original')
 
 /**
@@ -77,10 +79,18 @@ export function forgetDraft(/** @type {string} */ sessionId) {
 export function executeWhileLeaving(/** @type {string} */ agentId, /** @type {string} */ line) {
   const method = 'commands/execute'
   const payload = { args: { agentId, line, submittedAttachments: [] } }
-  fetch(new URL(`api/${method}`, document.baseURI), {
-    method: 'POST',
-    keepalive: true,
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ type: 'client-request', rpcId: agentId, method, payload }),
-  }).catch(() => {})
+  post(method, { type: 'client-request', rpcId: agentId, method, payload }).catch(() => {})
+}
+
+/** As DSH does when a draft changes workspace. Both sessions must be retained. */
+export function moveAttachments(
+  /** @type {import('./types.js').Context} */ ctx,
+  /** @type {any} */ from,
+  /** @type {any} */ to,
+  /** @type {string} */ toSessionId,
+) {
+  const { attachmentIds } = from.state.getSnapshot()
+  if (!to.addAttachments(attachmentIds)) return
+  ctx.conversation.rebindDraftFiles(toSessionId, attachmentIds)
+  for (const id of attachmentIds) from.removeAttachment(id)
 }

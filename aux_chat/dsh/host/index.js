@@ -4,11 +4,15 @@
 import { randomUUID } from 'node:crypto'
 import { eraseCalls } from './calls/erase.js'
 import { historyCalls } from './calls/history.js'
+import { logCalls } from './calls/log.js'
+import { modelCalls } from './calls/model.js'
 import { sessionCalls } from './calls/sessions.js'
+import { workCalls } from './calls/work.js'
 import { serveClient } from './client-files.js'
 import { Endpoints } from './endpoints.js'
 import { relayEvents } from './events.js'
 import { answerWhenGone, probe } from './internals.js'
+import { relayKeywords } from './keywords.js'
 import { relayRequests } from './requests.js'
 import { enforceRules } from './rules.js'
 import { Sidecar } from './sidecar.js'
@@ -75,11 +79,15 @@ async function connect(ctx, sidecar, config) {
     ...publishViews(ctx),
     ...sessionCalls(ctx),
     ...historyCalls(ctx),
+    ...logCalls(ctx),
+    ...workCalls(ctx),
+    ...modelCalls(ctx),
     ...eraseCalls(ctx),
     'stash/set': ({ key, value }) =>
       void (value === null ? stash.delete(key) : stash.set(key, value)),
   }
   relayRequests(ctx, sidecar)
+  relayKeywords(ctx, () => endpoints.manifest?.keywords ?? {})
   serveClient(ctx, () => sidecar.ready().then(() => endpoints.manifest))
   relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
 
@@ -100,6 +108,7 @@ async function connect(ctx, sidecar, config) {
       live: endpoints.manifest ? liveIds() : liveAtApply,
     })
     endpoints.declare(manifest)
+    link.notify('run', {})
   }
   ctx.effect(() => sidecar.attach({ methods, greet }))
 }

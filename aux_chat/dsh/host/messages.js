@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto'
 /** @typedef {import('./types.js').HostMessage} HostMessage */
 
 /** Reasoning is left out: it is no part of what was said. */
-function textOf(/** @type {HostMessage} */ message) {
+export function textOf(/** @type {HostMessage} */ message) {
   const parts = []
   for (const block of message.content) {
     if (block.type === 'text') parts.push(block.text)

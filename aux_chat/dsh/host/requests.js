@@ -6,6 +6,9 @@ import { compactionThreshold } from './internals.js'
 import { hosted, plain } from './messages.js'
 import { rules } from './rules.js'
 
+/** Marks a request that a plugin makes on top of a session's history. */
+export const OWN_PURPOSE = 'aux-chat'
+
 /**
  * @param {import('./types.js').Context} ctx
  * @param {import('./sidecar.js').Sidecar} sidecar
@@ -61,8 +64,9 @@ export function relayRequests(ctx, sidecar) {
 
   ctx.on('llm/stream', (/** @type {any} */ request, /** @type {() => any} */ next) => {
     const rule = rules.get(request.sessionId)
-    // A request with a purpose is the host's own: a title, or a compaction.
-    if (!rule || request.purpose || rewritten.has(request)) return next()
+    // Any other purpose is the host's own: a title, or a compaction.
+    const { purpose = OWN_PURPOSE } = request
+    if (!rule || purpose !== OWN_PURPOSE || rewritten.has(request)) return next()
     return (async function* () {
       const copy = await rewrite(request, rule)
       if (copy) rewritten.add(copy)

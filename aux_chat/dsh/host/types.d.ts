@@ -36,6 +36,7 @@ export interface Manifest {
   routes: { path: string; methods: string[] }[]
   tools: { name: string; description: string; parameters: object }[]
   events: string[]
+  keywords: Record<string, string>
   allSteps: boolean
   maxInput: number
   unavailable: string

@@ -51,6 +51,8 @@ async function detach(ctx, sessionId) {
 export function eraseCalls(ctx) {
   return {
     async 'session/erase'({ sessionId, onlyIfBlank, spillRoots, dropCache }) {
+      // Only a live session can be checked with no gap before the deletion.
+      if (onlyIfBlank) await ctx.sessionController.resolveAgent(sessionId)
       const live = ctx.sessions.get(sessionId)
       if (live && onlyIfBlank) assertBlank(ctx, live)
       const logRemoved = await (live ? eraseLive(ctx, live) : eraseStored(ctx, sessionId))

@@ -8,6 +8,7 @@ import { selectModel } from '../internals.js'
 const PROJECTIONS = [
   'agentPreset',
   'contextPressure',
+  'goal',
   'inbox',
   'modelSelection',
   'permissions',
@@ -47,6 +48,25 @@ export function assertBlank(/** @type {Context} */ ctx, /** @type {any} */ sessi
   throw Object.assign(new Error(`${session.id} holds a conversation`), { code: 'not-blank' })
 }
 
+/** Only what the host has measured: without a known window there is no figure. */
+function occupancyOf(
+  /** @type {Context} */ ctx,
+  /** @type {any} */ agent,
+  pressure = /** @type {any} */ ({}),
+) {
+  const { projectedTokens: tokens, contextWindow } = pressure
+  if (tokens !== undefined && contextWindow) return { tokens, contextWindow, basis: 'projection' }
+  const window = agent?.session.requestContext()?.contextWindow
+  const measured = window && ctx.get('tokenMeter')?.measure(agent.session).totalTokens
+  return measured ? { tokens: measured, contextWindow: window, basis: 'tokenMeter' } : undefined
+}
+
+/** @param {Context} ctx @param {any} agent @param {any} projected */
+function goalOf(ctx, agent, { goal: { objective, phase, maxGoalRounds }, roundsStarted }) {
+  const armed = agent !== undefined && ctx.get('goals').get(agent)?.activation === 'armed'
+  return { objective, phase, armed, roundsLeft: maxGoalRounds - roundsStarted }
+}
+
 /**
  * @param {Context} ctx
  * @param {any} header
@@ -69,7 +89,9 @@ function facts(ctx, header, values, last) {
     blank: isBlank(values),
     archived: ctx.workspaceRegistry.archivedSessionIds.includes(id),
     lastStep: lastStep && { turn: lastStep.data.turn, time: lastStep.time },
-    tokens: values.contextPressure?.projectedTokens,
+    cwd: header.cwd,
+    occupancy: occupancyOf(ctx, agent, values.contextPressure),
+    goal: values.goal && goalOf(ctx, agent, values.goal),
     settings: {
       agentPreset: values.agentPreset,
       model: values.modelSelection.next ?? ctx.agentDefaultModel.currentSelection(),

@@ -1,0 +1,90 @@
+// Starts sessions and gives them work: prompts, to-dos and goals.
+
+import { hosted } from '../messages.js'
+import { wake } from './sessions.js'
+
+/**
+ * @typedef {import('../types.js').Context} Context
+ * @typedef {import('../types.js').Agent} Agent
+ */
+
+/** @param {Agent} agent @param {(event: any) => boolean} test */
+const hasLogged = (agent, test) => agent.session.snapshotEvents().some(test)
+
+/**
+ * Whether the message is in the log, by the time that the agent has logged it or has stopped.
+ * @param {Context} ctx @param {Agent} agent @param {string} requestId
+ */
+async function arrives(ctx, agent, requestId) {
+  const isIt = (/** @type {any} */ { type, data }) =>
+    type === 'user/message' && data.source.rpcId === requestId
+  if (hasLogged(agent, isIt)) return true
+  const logged = Promise.withResolvers()
+  const stop = ctx.on('session/event', (/** @type {unknown} */ _, /** @type {any} */ event) => {
+    if (isIt(event)) logged.resolve(null)
+  })
+  await Promise.race([logged.promise, agent.whenIdle()]).finally(stop)
+  return hasLogged(agent, isIt)
+}
+
+/** @type {Record<string, (goals: any, agent: Agent, goal: any) => unknown>} */
+const GOAL_ACTIONS = {
+  arm: (goals, agent, goal) => goals.resume(agent, goal),
+  disarm: (goals, agent) => goals.disarm(agent),
+  clear: (goals, agent, goal) => goals.clear(agent, goal),
+}
+
+/**
+ * @param {Context} ctx
+ * @returns {import('../types.js').Methods}
+ */
+export function workCalls(ctx) {
+  return {
+    'session/wake': async ({ sessionId }) => void (await wake(ctx, sessionId)),
+
+    'session/create': async (request) => (await ctx.sessionController.create(request)).sessionId,
+
+    /** Returns once the message is on disk. A repeat sends it only if it never got there. */
+    async 'session/prompt'({ sessionId, requestId, text }) {
+      const agent = await wake(ctx, sessionId)
+      if (!(await arrives(ctx, agent, requestId))) {
+        // A crash can leave it queued, with nothing to wake the agent.
+        for (const { id, source } of agent.inbox.nextTurn) {
+          if (source.rpcId === requestId) agent.inbox.remove(id)
+        }
+        const request = { requestId, sessionId, mode: 'queue', content: [{ type: 'text', text }] }
+        await ctx.sessionController.prompt(request, new AbortController().signal)
+        if (!(await arrives(ctx, agent, requestId))) throw new Error('its first step did not run')
+      }
+      await ctx.sessions.flush(agent.session)
+    },
+
+    async 'session/steer'({ sessionId, kind, text }) {
+      const agent = await wake(ctx, sessionId)
+      agent.steer(hosted({ role: 'user', kind, text }))
+    },
+
+    async 'session/seed-todos'({ sessionId, todos }) {
+      const agent = await wake(ctx, sessionId)
+      if (hasLogged(agent, ({ type }) => type === 'todo/write')) return
+      agent.session.append('todo/write', { todos })
+      await ctx.sessions.flush(agent.session)
+    },
+
+    async 'goal/seed'({ sessionId, goal: { objective, roundsLeft, phase, armed } }) {
+      const [agent, goals] = [await wake(ctx, sessionId), ctx.get('goals')]
+      if (hasLogged(agent, ({ type }) => type === 'goal/change')) return
+      const goal = goals.create(agent, { objective, maxGoalRounds: roundsLeft })
+      if (phase !== 'active') goals.pause(agent, goal)
+      else if (!armed) goals.disarm(agent)
+      await ctx.sessions.flush(agent.session)
+    },
+
+    async 'goal/change'({ sessionId, action }) {
+      const [agent, goals] = [await wake(ctx, sessionId), ctx.get('goals')]
+      const goal = goals.get(agent)
+      if (goal) GOAL_ACTIONS[action](goals, agent, goal)
+      await ctx.sessions.flush(agent.session)
+    },
+  }
+}
