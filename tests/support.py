@@ -76,6 +76,43 @@ class Host(ScratchHost):
             self.ask(aux, question)
         return aux
 
+    def hand_off(self, source, **payload):
+        """Returns the successor, once it has answered the pack."""
+        successor = self.command(source, "handoff-start", **payload)["newSessionId"]
+        self.wait_until_idle(successor)
+        return successor
+
+    def successors(self, source):
+        def came_from(session):
+            views = session.get("projections", {}).get("values", {}).get("auxChat") or {}
+            return views.get("handoffFrom", {}).get("sessionId")
+
+        return [each for each, session in self.sessions().items() if came_from(session) == source]
+
+    def wait_for_successor(self, source):
+        (successor,) = wait_for(lambda: self.successors(source))
+        wait_for(lambda: self.command(source, "handoff-pending")["pending"])
+        return successor
+
+    def said(self, session):
+        """The session's visible user messages."""
+        messages = [event["data"] for event in self.events(session, "user/message")]
+        return [each["content"][0]["text"] for each in messages if each["source"]["kind"] == "user"]
+
+    def use_tool(self, session, name, /, **arguments):
+        """Has the session's model call a tool, and returns what it was told."""
+        self.model.queue(session, Reply(calls=[(name, arguments)]))
+        self.ask(session, "Go on.")
+        return self.events(session, "tool/result")[-1]["data"]["message"]["content"][0]["text"]
+
+    def fill_up(self, session, tokens=660_000):
+        self.model.queue(session, Reply("Full.", input_tokens=tokens))
+        self.ask(session, "More.")
+
+    @property
+    def state(self):
+        return self.home / "session-switch"
+
     def filled_session(self, chars, turns=20):
         """A session of about that size, and the facts planted throughout it."""
         session = self.new_session()
@@ -90,16 +127,30 @@ class Host(ScratchHost):
         return self.model.requests(session)[-1].prompt
 
     @contextmanager
-    def mid_turn(self, session, text="Work on it.", reply="Finished."):
-        """The session's model is thinking until the block ends."""
-        hold, seen = threading.Event(), len(self.model.requests(session))
+    def holding(self, session, reply="Finished."):
+        """After the replies queued so far, the model keeps thinking until the block ends."""
+        hold = threading.Event()
         self.model.queue(session, Reply(reply, hold=hold))
-        self.prompt(session, text)
-        wait_for(lambda: len(self.model.requests(session)) > seen)
         try:
             yield
         finally:
             hold.set()
+
+    @contextmanager
+    def mid_turn(self, session, text="Work on it.", reply="Finished."):
+        seen = len(self.model.requests(session))
+        with self.holding(session, reply):
+            self.prompt(session, text)
+            wait_for(lambda: len(self.model.requests(session)) > seen)
+            yield
+
+    def fail_once(self, service, member):
+        self.js(
+            "const owner = ctx.get(service)[Symbol.for('cordis.original')];"
+            "owner[member] = () => { delete owner[member]; throw new Error('out of order') }",
+            service=service,
+            member=member,
+        )
 
     def js(self, body, **args):
         response = self.http.post("/api/probe", json={"body": body, "args": args})
@@ -137,6 +188,12 @@ class Host(ScratchHost):
             self.end("session-nobody")
         except Exception as error:
             return getattr(error, "code", None) == "not-registered"
+
+    def kill_sidecar(self):
+        """Returns once its replacement answers."""
+        before = self.sidecar()
+        before.kill()
+        wait_for(lambda: self.sidecar() not in (before, None) and self.answers())
 
     def reload(self, config=None):
         """Has the host apply the plugin again, by changing its row."""

@@ -1,11 +1,14 @@
 """Times the plugin on the real host: `python -m bench.speed`, from `tests/`."""
 
+import json
 import tempfile
 import time
 from pathlib import Path
 
 from bench.measure import Timings, print_table
 from support import Host
+
+from aux_chat.testing import wait_for
 
 SIZES = {"10k": 10_000, "1M": 1_000_000, "10M": 10_000_000}
 ROUNDS = 30
@@ -42,6 +45,29 @@ def side_chat_round(host, parent, timings):
     host.model.forget()
 
 
+def handoff_round(host, source, timings):
+    def timed(name, line):
+        settle()
+        with timings.of(name):
+            return host.execute(source, line)
+
+    timed("preview", "/handoff-preview {}")
+    timed("status", "/handoff-status {}")
+    timed("brief", "/bare-tool handoff_recall {}")
+    timed("query", '/bare-tool handoff_recall {"query": "where was fact 17 with lorem"}')
+    host.ask(source, "Once more.")
+    started = json.loads(timed("start", "/handoff-start {}"))
+    host.wait_until_idle(started["newSessionId"])
+    timed("pending", "/handoff-pending {}")
+    timed("ack", f'/handoff-ack {{"at": "{started["at"]}"}}')
+    settle()
+    with timings.of("bare start"):
+        bare = host.create_session(host.workspace)
+        host.prompt(bare, "Hello.")
+        wait_for(lambda: host.model.requests(bare), interval=0.001)
+    host.wait_until_idle(bare)
+
+
 def commands(host):
     columns = []
     for chars in SIZES.values():
@@ -49,6 +75,8 @@ def commands(host):
         timings = Timings()
         for _ in range(ROUNDS):
             side_chat_round(host, parent, timings)
+        for _ in range(ROUNDS // 2):
+            handoff_round(host, parent, timings)
         columns.append(timings)
     rows = {
         "no-op command": lambda t: f"{t.ms('no-op'):.1f} ms",
@@ -57,6 +85,15 @@ def commands(host):
         "reclaim ÷ no-op": lambda t: t.ratio("reclaim", "no-op"),
         "`/aux-end` ÷ the same deletion in bare JavaScript": lambda t: t.ratio("end", "bare end"),
         "`/aux-keep` ÷ no-op": lambda t: t.ratio("keep", "no-op"),
+        "a pack (`/handoff-preview`) ÷ no-op": lambda t: t.ratio("preview", "no-op"),
+        "`handoff_recall`, the brief ÷ no-op": lambda t: t.ratio("brief", "no-op"),
+        "`handoff_recall`, a query ÷ no-op": lambda t: t.ratio("query", "no-op"),
+        "`/handoff-status` ÷ no-op": lambda t: t.ratio("status", "no-op"),
+        "`/handoff-pending` ÷ no-op": lambda t: t.ratio("pending", "no-op"),
+        "`/handoff-ack` ÷ no-op": lambda t: t.ratio("ack", "no-op"),
+        "`/handoff-start` ÷ creating and prompting a session": lambda t: t.ratio(
+            "start", "bare start"
+        ),
     }
     print_table(["Parent", *SIZES], [[name, *map(row, columns)] for name, row in rows.items()])
 

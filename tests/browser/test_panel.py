@@ -161,12 +161,9 @@ def test_the_status_line_follows_a_fallback(window, host):
 
 
 def test_warnings_are_shown(window, host, parent):
-    host.js(
-        "const titles = ctx.get('sessionTitle')[Symbol.for('cordis.original')];"
-        "titles.rename = () => { delete titles.rename; throw new Error('no titles today') }"
-    )
+    host.fail_once("sessionTitle", "rename")
     window.open_side_chat()
-    expect(window.status).to_contain_text("title was not copied: no titles today")
+    expect(window.status).to_contain_text("title was not copied: out of order")
 
 
 def test_it_speaks_chinese_in_the_dark_and_sends_nothing_while_composing(open_window, host, parent):

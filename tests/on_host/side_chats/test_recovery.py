@@ -36,9 +36,7 @@ def test_a_restarted_sidecar_finishes_what_was_begun(host, parent):
     for aux, state in {ending: "ending", keeping: "keeping", half_made: "claimed"}.items():
         rewrite_marker(host, aux, state=state)
     rewrite_marker(host, taken, state="claimed")
-    before = host.sidecar()
-    before.kill()
-    wait_for(lambda: host.sidecar() not in (before, None) and host.answers())
+    host.kill_sidecar()
     assert host.sessions().keys() == {parent, keeping, taken}
     assert host.archived() == []
 

@@ -138,8 +138,7 @@ def test_another_setup_falls_back_to_the_mirror(host, parent, change, why):
 
 @pytest.mark.parametrize(("tokens", "why"), [(600_000, None), (660_000, "context-full")])
 def test_a_parent_near_compaction_is_not_shared(host, parent, tokens, why):
-    host.model.queue(parent, Reply("Full.", input_tokens=tokens))
-    host.ask(parent, "More.")
+    host.fill_up(parent, tokens)
     aux = host.fork_blank(parent)
     assert host.init(aux, parent)["shared"].get("reason") == why
     host.ask(aux, "So?")

@@ -1,0 +1,43 @@
+"""Handoff: a fresh session with a short pack, and nothing out of reach."""
+
+from functools import partial
+
+from aux_chat import App, hookimpl
+from handoff import hand, recall, successor, watch
+from handoff.commands import Commands
+from handoff.page import Page
+from handoff.parts import Parts
+
+
+@hookimpl
+def setup(app: App) -> None:
+    parts = Parts(app)
+    config, commands, page = parts.config, Commands(parts), Page(parts)
+
+    for_people = partial(app.command, hint="next task (optional)")
+    for_people("handoff", commands.hand_off, "Carry on in a fresh session")
+    for_people("handoff-drill", commands.drill, "Show what a handoff would send")
+    for keyword, line in (
+        (config.live_keyword, "/handoff"),
+        (config.drill_keyword, "/handoff-drill"),
+    ):
+        if keyword.strip():
+            app.keyword(keyword, line)
+
+    for_programs = partial(app.command, internal=True)
+    for_programs("handoff-start", commands.start, "hands this session off")
+    for_programs("handoff-preview", commands.preview, "gives the pack that a handoff would send")
+    for_programs("handoff-pending", commands.pending, "gives this session's unacknowledged handoff")
+    for_programs("handoff-ack", commands.ack, "acknowledges a handoff")
+    for_programs("handoff-status", commands.status, "says whether a handoff is due")
+
+    app.route("/api/handoff/offer", page.offer)
+    app.route("/api/handoff/draft-report", page.draft_report)
+
+    app.tool(recall.NAME, recall.Recall(app).recall, recall.DESCRIPTION)
+    if config.asks_the_model:
+        app.tool(hand.TOOL, parts.hand.ready, hand.DESCRIPTION)
+
+    app.watch(*watch.EVENTS)
+    app.listen(watch.Watch(parts))
+    app.listen(successor.Delivery(), claimed_only=True)

@@ -1,0 +1,45 @@
+"""The two routes of our own page. Unlike a command, a route logs nothing in the session."""
+
+from typing import Literal
+
+from aux_chat import Call, Payload, Record
+from handoff.parts import Parts
+
+
+class OfferPayload(Payload):
+    session_id: str
+
+
+class OfferResult(Record):
+    ok: Literal[True]
+    preview: str | None
+    """The pack, if the page should offer a handoff."""
+
+
+class DraftReport(Record):
+    has_draft: bool
+    session_id: str = ""
+    window_id: str = ""
+
+
+class Ok(Record):
+    ok: Literal[True]
+
+
+class Page:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    async def offer(self, payload: OfferPayload, _: Call) -> OfferResult:
+        parts = self._parts
+        if payload.session_id in parts.switch.waiting:
+            return OfferResult(True, None)
+        if not (await parts.threshold.verdict(payload.session_id)).due:
+            return OfferResult(True, None)
+        return OfferResult(
+            True, await parts.planner.preview(await parts.planner.source(payload.session_id))
+        )
+
+    def draft_report(self, report: DraftReport, _: Call) -> Ok:
+        self._parts.drafts.report(report.session_id, report.window_id, has_draft=report.has_draft)
+        return Ok(True)

@@ -1,0 +1,67 @@
+"""Finished handoffs, until a client acknowledges them; and the archiving that may follow."""
+
+from loguru import logger
+
+from aux_chat import App, HostError
+from handoff.state.fingerprints import fingerprint
+from handoff.state.journal import Handoff, Journal, timestamp
+from handoff.switch import Switch
+
+
+class Pending:
+    def __init__(self, app: App, journal: Journal, switch: Switch) -> None:
+        self._app = app
+        self._journal = journal
+        self._switch = switch
+        self.to_archive: set[str] = set()
+        """The successors whose source is yet to be archived."""
+
+    def records(self, session_id: str | None = None) -> list[Handoff]:
+        """Oldest first. With an id, only those that the session is part of."""
+        return [
+            each
+            for each in self._journal.all()
+            if each.state != "waiting" and session_id in (None, each.source_id, each.successor_id)
+        ]
+
+    async def acknowledge(self, seen: Handoff, by: str | None, *, archive: bool) -> Handoff:
+        # A page can be here before the switch has written its last.
+        async with self._switch.locks[seen.source_id]:
+            handoff = self._journal.get(seen.successor_id) or seen
+            if handoff.handled_at is None:
+                handoff.handled_at, handoff.handled_by = timestamp(), by
+            handoff.archive_source |= (
+                archive and handoff.state == "done" and bool(handoff.source_id)
+            )
+            self._journal.save(handoff)
+        if handoff.archive_source:
+            await self.archive_source(handoff.successor_id)
+        return handoff
+
+    async def archive_source(self, successor_id: str) -> None:
+        """If the source is busy, it stays in `to_archive` for another try."""
+        self.to_archive.add(successor_id)
+        handoff = self._journal.get(successor_id)
+        if handoff and not await self._settle_source(handoff):
+            return
+        self.to_archive.discard(successor_id)
+        if handoff:
+            handoff.archive_source = False
+            self._journal.save(handoff)
+
+    async def _settle_source(self, handoff: Handoff) -> bool:
+        host = self._app.host
+        try:
+            source = await host.describe(handoff.source_id or "")
+            if source is None or await host.describe(handoff.successor_id) is None:
+                return True
+            if handoff.plan and handoff.plan.fingerprint not in ("", fingerprint(source)):
+                return True  # It is in use again, and archiving would empty the user's view.
+            if await self._app.side_chats(source.id):
+                return False
+            await host.archive(source.id)
+        except HostError as error:
+            if error.code == "WorkspaceActiveSessionError":
+                return False
+            logger.warning("{} was not archived: {}", handoff.source_id, error)
+        return True

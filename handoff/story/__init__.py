@@ -1,0 +1,1 @@
+"""What a session and its predecessors amount to, and the texts made from that."""

@@ -1,0 +1,114 @@
+"""Listens to the host, and sets off the handoffs that nobody typed."""
+
+from collections.abc import Awaitable
+from contextlib import suppress
+
+import anyio
+from loguru import logger
+
+from aux_chat import VIEW_EVENT, Event, Locks, Occupancy, Refusal, Session, hookimpl
+from handoff.parts import Parts
+from handoff.switch import VIEW_KEY, Repeat
+
+EVENTS = ("step/end", "compaction/start", VIEW_EVENT)
+
+_TICK_SECONDS = 0.4
+_RETRY_SECONDS = 2
+
+
+class Watch:
+    def __init__(self, parts: Parts) -> None:
+        self._app = parts.app
+        self._config = parts.config
+        self._journal = parts.journal
+        self._switch = parts.switch
+        self._pending = parts.pending
+        self._threshold = parts.threshold
+        self._hand = parts.hand
+        self._locks = Locks()
+        self._seen: set[str] = set()
+        self.last_occupancy: Occupancy | None = None
+        self.last_decision: str | None = None
+
+    @hookimpl
+    async def session_event(self, session_id: str, event: Event) -> None:
+        if event.type == "step/end":
+            await self._after_step(session_id, event.seq)
+        elif event.type == "compaction/start" and "sourceCommandId" in event.data:
+            self._threshold.reached.discard(session_id)  # The person has chosen to compact.
+        elif event.type == "compaction/start":
+            self._threshold.reached.add(session_id)
+        elif event.type == VIEW_EVENT and "sessionId" in (event.data.get(VIEW_KEY) or {}):
+            self._threshold.reached.discard(session_id)
+            self._hand.forget(session_id)
+
+    @hookimpl
+    async def session_idle(self, session_id: str) -> None:
+        async with self._locks[session_id]:  # Lets the turn's last step be judged first.
+            pass
+        if session_id in self._switch.waiting:
+            await self._switch.resume(session_id)
+
+    @hookimpl
+    async def run(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._retry_for_ever)
+            while True:
+                tasks.start_soon(_logging_failure, self._hand.look_for_file())
+                await anyio.sleep(_TICK_SECONDS)
+
+    async def _retry_for_ever(self) -> None:
+        """Nothing announces that a draft has expired, a job has ended or a side chat has closed."""
+        await _logging_failure(self._recover())
+        while True:
+            for source_id in list(self._switch.waiting):
+                await _logging_failure(self._switch.resume(source_id))
+            for successor_id in list(self._pending.to_archive):
+                await _logging_failure(self._pending.archive_source(successor_id))
+            await anyio.sleep(_RETRY_SECONDS)
+
+    async def _recover(self) -> None:
+        for handoff in self._journal.all():
+            if handoff.archive_source:
+                self._pending.to_archive.add(handoff.successor_id)
+            elif (
+                handoff.state == "waiting" and self._config.dry_run and handoff.trigger != "person"
+            ):
+                await self._switch.withdraw(handoff)
+            elif handoff.state in ("waiting", "switching") and handoff.source_id:
+                self._switch.waiting.add(handoff.source_id)
+
+    async def _after_step(self, session_id: str, seq: int) -> None:
+        async with self._locks[session_id]:
+            session = await self._app.host.describe(session_id)
+            if session is None or session.subagent or await self._app.is_aux(session_id):
+                return
+            self._hand.last_active, self.last_occupancy = session_id, session.occupancy
+            # The log is read once, for a compaction from before this sidecar's time.
+            known = session_id in self._seen
+            self._seen.add(session_id)
+            if not self._threshold.observe(session) and known:
+                self.last_decision = "below the threshold"
+            elif session_id not in self._switch.waiting:
+                await self._act_if_due(session, seq)
+
+    async def _act_if_due(self, session: Session, seq: int) -> None:
+        marks = await self._threshold.marks(session.id)
+        verdict = self._threshold.judge(session, marks)
+        self.last_decision = verdict.reason
+        if self._config.dry_run or not verdict.due:
+            return
+        if not self._config.auto_trigger:
+            with suppress(Refusal, Repeat):  # Another session has just taken the last place.
+                await self._switch.request(session.id, "threshold")
+            return
+        stopped = any(end.seq > seq and end.reason != "completed" for end in marks.turn_ends)
+        if not (stopped or self._hand.was_asked(session.id, marks)):
+            await self._hand.ask_to_wrap_up(session.id)
+
+
+async def _logging_failure(work: Awaitable[None]) -> None:
+    try:
+        await work
+    except Exception:
+        logger.exception("handoff's background work failed")
