@@ -34,7 +34,7 @@ from aux_chat.host.records import (
     ToolCall,
 )
 from aux_chat.toolkit.concurrency import Locks, together
-from aux_chat.toolkit.files import write_atomically
+from aux_chat.toolkit.files import remove_drafts, write_atomically
 from aux_chat.toolkit.text import defuse, is_chinese, shorten
 
 __all__ = [
@@ -78,6 +78,7 @@ __all__ = [
     "defuse",
     "hookimpl",
     "is_chinese",
+    "remove_drafts",
     "shorten",
     "together",
     "write_atomically",

@@ -5,14 +5,14 @@ from functools import partial
 from aux_chat import App, hookimpl
 from handoff import hand, recall, successor, watch
 from handoff.commands import Commands
-from handoff.page import Page
 from handoff.parts import Parts
+from handoff.routes import add_routes
 
 
 @hookimpl
 def setup(app: App) -> None:
     parts = Parts(app)
-    config, commands, page = parts.config, Commands(parts), Page(parts)
+    config, commands, watcher = parts.config, Commands(parts), watch.Watch(parts)
 
     for_people = partial(app.command, hint="next task (optional)")
     for_people("handoff", commands.hand_off, "Carry on in a fresh session")
@@ -31,13 +31,12 @@ def setup(app: App) -> None:
     for_programs("handoff-ack", commands.ack, "acknowledges a handoff")
     for_programs("handoff-status", commands.status, "says whether a handoff is due")
 
-    app.route("/api/handoff/offer", page.offer)
-    app.route("/api/handoff/draft-report", page.draft_report)
+    add_routes(parts, watcher)
 
     app.tool(recall.NAME, recall.Recall(app).recall, recall.DESCRIPTION)
     if config.asks_the_model:
         app.tool(hand.TOOL, parts.hand.ready, hand.DESCRIPTION)
 
     app.watch(*watch.EVENTS)
-    app.listen(watch.Watch(parts))
+    app.listen(watcher)
     app.listen(successor.Delivery(), claimed_only=True)

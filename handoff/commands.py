@@ -8,7 +8,6 @@ from handoff.contract import (
     AckPayload,
     AckResult,
     Addressed,
-    PendingRecord,
     PendingResult,
     PreviewResult,
     StartResult,
@@ -16,6 +15,7 @@ from handoff.contract import (
     TaskPayload,
 )
 from handoff.parts import Parts
+from handoff.state.queue import PendingRecord
 from handoff.story.pack import length
 from handoff.switch import Repeat
 
@@ -45,8 +45,10 @@ class Commands:
         return " ".join([await self._say(outcome, call), *result.warnings])
 
     async def drill(self, task: str, call: Call) -> str:
-        preview = await self.preview(TaskPayload(task=task[:MAX_TASK_CHARS]), call)
-        return f"{await self._say('drill', call)}\n\n{preview.handoff}"
+        source, task = await self._parts.planner.source(call.session_id), task[:MAX_TASK_CHARS]
+        pack, story = await self._parts.planner.preview(source, task)
+        outcome = await self._parts.archive.drill(source, story, task, pack)
+        return " ".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])
 
     async def _say(self, outcome: str, call: Call) -> str:
         """The host does not know the page's language, but titles a session in the user's."""
@@ -81,20 +83,18 @@ class Commands:
 
     async def preview(self, payload: TaskPayload, call: Call) -> PreviewResult:
         source = await self._parts.planner.source(_addressed(payload, call))
-        pack = await self._parts.planner.preview(source, payload.task.strip())
+        pack, _ = await self._parts.planner.preview(source, payload.task.strip())
         return PreviewResult(True, pack, length(pack))
 
     def pending(self, payload: Addressed, call: Call) -> PendingResult:
-        records = [
-            each for each in self._parts.pending.records(_addressed(payload, call)) if each.pending
-        ]
+        records = self._parts.queue.unhandled(_addressed(payload, call))
         return PendingResult(True, PendingRecord.of(records[-1]) if records else None)
 
     async def ack(self, payload: AckPayload, call: Call) -> AckResult:
         session_id = _addressed(payload, call)
-        for handoff in self._parts.pending.records(session_id):
+        for handoff in self._parts.queue.records(session_id):
             if handoff.at == payload.at:
-                await self._parts.pending.acknowledge(
+                await self._parts.acks.acknowledge(
                     handoff, session_id, archive=self._config.archive_source
                 )
                 return AckResult(True, handoff.at, payload.operation_id)
@@ -114,10 +114,8 @@ class Commands:
             due=verdict.due,
             reason=verdict.reason,
             waiting=session_id in parts.switch.waiting,
-            warnings=[
-                f"A damaged state file was set aside as {name}."
-                for name in parts.folder.set_aside()
-            ],
+            archive=await parts.archive.summary(session.settings.directory if session else None),
+            warnings=parts.folder.warnings(),
         )
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from aux_chat import Occupancy, Operation, Record
-from handoff.state.journal import Handoff
-from handoff.story.pack import length
+from handoff.memory.archive import Summary
+from handoff.state.queue import PendingRecord
 
 MAX_TASK_CHARS = 20_000
 
@@ -22,35 +22,6 @@ class TaskPayload(Addressed):
 
 class AckPayload(Addressed, kw_only=True):
     at: str
-
-
-class PendingRecord(Record):
-    at: str
-    mode: str
-    seq: int | None
-    source_session: str | None
-    new_session_id: str | None
-    handoff: str
-    handoff_chars: int
-    note: str
-    handled_at: str | UnsetType = UNSET
-    handled_by: str | UnsetType | None = UNSET
-
-    @classmethod
-    def of(cls, handoff: Handoff) -> "PendingRecord":
-        pack = handoff.plan.pack if handoff.plan else ""
-        return cls(
-            at=handoff.at,
-            mode="auto" if handoff.trigger == "switch" else "auto-live",
-            seq=None,
-            source_session=handoff.source_id,
-            new_session_id=handoff.successor_id if handoff.state == "done" else None,
-            handoff=pack,
-            handoff_chars=length(pack),
-            note=" ".join(filter(None, [handoff.error, *handoff.warnings])),
-            handled_at=handoff.handled_at or UNSET,
-            handled_by=handoff.handled_by if handoff.handled_at else UNSET,
-        )
 
 
 class StartResult(Record):
@@ -91,4 +62,5 @@ class StatusResult(Record):
     due: bool
     reason: str
     waiting: bool
+    archive: Summary | None
     warnings: list[str]

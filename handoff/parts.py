@@ -1,15 +1,18 @@
 """Puts the plugin's parts together, for its commands, routes and listeners to share."""
 
 from aux_chat import App
+from handoff.acks import Acks
+from handoff.archiving import Archiving
 from handoff.config import Config
 from handoff.drafts import Drafts
 from handoff.hand import Hand
-from handoff.pending import Pending
+from handoff.memory.archive import Archive
 from handoff.planning import Planner
 from handoff.state.fingerprints import Fingerprints
 from handoff.state.folder import Folder
 from handoff.state.journal import Journal
 from handoff.state.limits import Limits
+from handoff.state.queue import Queue
 from handoff.switch import Switch
 from handoff.threshold import Threshold
 
@@ -22,7 +25,10 @@ class Parts:
         self.journal = Journal(self.folder)
         self.limits = Limits(self.folder, config)
         self.drafts = Drafts()
-        self.planner = Planner(app, config)
+        self.queue = Queue(self.folder, self.journal)
+        self.archive = Archive(config, self.folder, app.host.home)
+        self.archiving = Archiving(config, self.journal, self.archive)
+        self.planner = Planner(app, config, self.archive)
         self.switch = Switch(
             app,
             self.planner,
@@ -30,7 +36,9 @@ class Parts:
             self.limits,
             Fingerprints(self.folder),
             self.drafts,
+            self.queue,
+            self.archiving,
         )
-        self.pending = Pending(app, self.journal, self.switch)
+        self.acks = Acks(app, self.journal, self.queue, self.switch)
         self.threshold = Threshold(app.host, config, self.planner, self.limits, self.switch)
         self.hand = Hand(app.host, config, self.folder, self.threshold, self.switch)

@@ -6,6 +6,8 @@ from msgspec import structs
 
 from aux_chat import App, Refusal, Session
 from handoff.config import Config
+from handoff.memory.archive import Archive
+from handoff.memory.entry import Due
 from handoff.state.fingerprints import fingerprint
 from handoff.state.journal import Handoff, Plan
 from handoff.story import log
@@ -31,40 +33,61 @@ async def read_story(app: App, session: Session) -> tuple[Story, int]:
 
 
 class Planner:
-    def __init__(self, app: App, config: Config) -> None:
+    def __init__(self, app: App, config: Config, archive: Archive) -> None:
         self._app = app
         self._config = config
+        self._archive = archive
 
-    async def source(self, session_id: str) -> Session:
+    async def source(self, session_id: str, *, may_be_blank: bool = False) -> Session:
         """The session, if it is one that can hand off."""
         session = await self._app.host.describe(session_id)
         if session is None:
             raise Refusal("invalid-request", f"there is no session {session_id}")
         if session.subagent or await self._app.is_aux(session_id):
             raise Refusal("invalid-request", "side chats and subagents do not hand off")
-        if session.last_step is None and not session.running:
+        if session.last_step is None and not (session.running or may_be_blank):
             raise Refusal("invalid-request", "there is nothing to hand off yet")
         return session
 
-    async def preview(self, source: Session, task: str = "") -> str:
+    async def preview(self, source: Session, task: str = "") -> tuple[str, Story]:
         """Costs nothing, and so has no summary."""
         story, _ = await read_story(self._app, source)
-        return build_pack(story, task, self._config.handoff_max_chars)
+        return await self._pack(source, story, task), story
 
     async def plan(self, source: Session, handoff: Handoff) -> Plan:
+        """Also notes in `handoff` what is to be archived, and any warnings."""
         story, through_seq = await read_story(self._app, source)
-        summary = ""
+        plan = _inheritance(source, story, through_seq, handoff)
+        root, handoff.warnings = self._archive.target(source)
         if self._config.summarize:
-            summary, handoff.warnings = await summarise(self._app.host, source.id, self._config)
-        goal = story.goal if story.goal and story.goal.rounds_left > 0 else None
-        return Plan(
-            pack=build_pack(story, handoff.task, self._config.handoff_max_chars, summary),
-            title=next_title(source.title),
-            cwd=source.cwd,
-            settings=source.settings,
-            through_seq=through_seq,
-            fingerprint=fingerprint(source),
-            summary=summary,
-            todos=tuple(todo for todo in story.todos if todo in story.open_todos),
-            goal=goal and structs.replace(goal, armed=handoff.goal_was_armed),
+            plan.summary, warnings = await summarise(self._app.host, source.id, self._config)
+            handoff.warnings += warnings
+        plan.pack = await self._pack(source, story, handoff.task, plan.summary)
+        entry = root and self._archive.entry(
+            source, story, handoff.task, plan.pack, handoff.trigger
         )
+        handoff.archive_due = Due(str(root), entry) if entry else None
+        return plan
+
+    async def carry_over(self, source: Session, handoff: Handoff) -> Plan:
+        """A plan with no pack, for a caller that brings its own."""
+        return _inheritance(source, *await read_story(self._app, source), handoff)
+
+    async def _pack(self, source: Session, story: Story, task: str, summary: str = "") -> str:
+        root, _ = self._archive.target(source)
+        notes = [f"{'记忆档案：' if story.chinese else 'Memory archive: '}{root}"] if root else []
+        return build_pack(story, task, self._config.handoff_max_chars, summary, notes)
+
+
+def _inheritance(source: Session, story: Story, through_seq: int, handoff: Handoff) -> Plan:
+    goal = story.goal if story.goal and story.goal.rounds_left > 0 else None
+    return Plan(
+        pack="",
+        title=next_title(source.title),
+        cwd=source.cwd,
+        settings=source.settings,
+        through_seq=through_seq,
+        fingerprint=fingerprint(source),
+        todos=tuple(todo for todo in story.todos if todo.status != "completed"),
+        goal=goal and structs.replace(goal, armed=handoff.goal_was_armed),
+    )

@@ -32,15 +32,10 @@ async def make(app: App, handoff: Handoff, plan: Plan) -> None:
 
         step = "settings-failed", "the new session could not be given this one's settings"
         if successor.last_step is None:
-            settings = plan.settings or successor.settings
+            settings = plan.wishes.applied_to(plan.settings or successor.settings)
             failures = await host.copy_settings(settings, successor, plan.title)
             handoff.warnings = list(dict.fromkeys([*handoff.warnings, *failures]))
-            if handoff.source_id:
-                warnings = tuple(handoff.warnings)
-                link = Link(
-                    handoff.source_id, plan.through_seq, handoff.task, plan.summary, warnings
-                )
-                await host.publish(successor_id, LINK_KEY, link)
+            await link_back(host, handoff, plan)
 
         step = "deliver-failed", "the pack could not be sent to the new session"
         await app.claim(successor_id, Rule())
@@ -53,6 +48,13 @@ async def make(app: App, handoff: Handoff, plan: Plan) -> None:
     finally:
         await app.release(successor_id)
     await _move_work(host, handoff, plan)
+
+
+async def link_back(host: Host, handoff: Handoff, plan: Plan) -> None:
+    if handoff.source_id:
+        warnings = tuple(handoff.warnings)
+        link = Link(handoff.source_id, plan.through_seq, handoff.task, plan.summary, warnings)
+        await host.publish(handoff.successor_id, LINK_KEY, link)
 
 
 async def _move_work(host: Host, handoff: Handoff, plan: Plan) -> None:

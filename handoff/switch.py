@@ -12,11 +12,13 @@ from loguru import logger
 
 from aux_chat import App, HostError, Locks, Refusal, Session
 from handoff import successor
+from handoff.archiving import Archiving
 from handoff.drafts import Drafts
 from handoff.planning import Planner
 from handoff.state.fingerprints import Fingerprints, fingerprint
-from handoff.state.journal import Handoff, Journal
+from handoff.state.journal import Handoff, Journal, Plan
 from handoff.state.limits import Limits, Trigger
+from handoff.state.queue import Queue
 
 VIEW_KEY = "handoffTo"
 
@@ -41,6 +43,8 @@ class Switch:
         limits: Limits,
         fingerprints: Fingerprints,
         drafts: Drafts,
+        queue: Queue,
+        archiving: Archiving,
     ) -> None:
         self._app = app
         self._host = app.host
@@ -49,6 +53,8 @@ class Switch:
         self._limits = limits
         self._fingerprints = fingerprints
         self._drafts = drafts
+        self._queue = queue
+        self._archiving = archiving
         self.locks = Locks()
         self.waiting: set[str] = set()
         """The sources whose handoff waits for their turn to end, or for a draft to go."""
@@ -79,6 +85,23 @@ class Switch:
                 except (Refusal, Repeat, HostError) as error:
                     logger.warning("no handoff from {}: {!r}", source_id, error)
 
+    async def switch_now(self, handoff: Handoff, plan: Plan) -> None:
+        """With a caller's own plan, and without waiting for the source's turn to end."""
+        async with self.locks[handoff.source_id]:
+            if self._fingerprints.successor(plan.fingerprint):
+                reason = "it has had no turn since it was handed off"
+                raise Refusal("source-cooldown", reason, status=429, reason="source-cooldown")
+            self._limits.reserve(handoff.trigger, handoff.source_label, handoff.successor_id)
+            if earlier := handoff.source_id and self._journal.unfinished(handoff.source_id):
+                await self.withdraw(earlier)
+            handoff.state, handoff.plan = "switching", plan
+            self._journal.stamp_and_save(handoff)
+            try:
+                await self.carry_out(handoff)
+            except Refusal:
+                self._limits.release(handoff.successor_id)
+                raise
+
     def successor_of(self, source: Session) -> str | None:
         return self._fingerprints.successor(fingerprint(source))
 
@@ -89,15 +112,18 @@ class Switch:
             await successor.make(self._app, handoff, handoff.plan)
         except Refusal as refusal:
             handoff.state, handoff.error = "failed", str(refusal)
-            self._journal.save(handoff)
+            self._queue.save(handoff)
             await self._rearm(handoff)
             await self._publish(handoff)
             raise
         if handoff.plan.fingerprint:
             self._fingerprints.add(handoff.plan.fingerprint, handoff.successor_id)
+        await self._archiving.write(handoff)
+        if handoff.warnings:
+            await successor.link_back(self._host, handoff, handoff.plan)
         handoff.state, handoff.error = "done", ""
         await self._publish(handoff)
-        self._journal.save(handoff)
+        self._queue.save(handoff)
         logger.info(
             "{} handed off to {} ({})", handoff.source_id, handoff.successor_id, handoff.trigger
         )

@@ -22,7 +22,8 @@ class Watch:
         self._config = parts.config
         self._journal = parts.journal
         self._switch = parts.switch
-        self._pending = parts.pending
+        self._acks = parts.acks
+        self._archiving = parts.archiving
         self._threshold = parts.threshold
         self._hand = parts.hand
         self._locks = Locks()
@@ -63,20 +64,23 @@ class Watch:
         while True:
             for source_id in list(self._switch.waiting):
                 await _logging_failure(self._switch.resume(source_id))
-            for successor_id in list(self._pending.to_archive):
-                await _logging_failure(self._pending.archive_source(successor_id))
+            for successor_id in list(self._acks.to_archive):
+                await _logging_failure(self._acks.archive_source(successor_id))
             await anyio.sleep(_RETRY_SECONDS)
 
     async def _recover(self) -> None:
         for handoff in self._journal.all():
             if handoff.archive_source:
-                self._pending.to_archive.add(handoff.successor_id)
+                self._acks.to_archive.add(handoff.successor_id)
             elif (
                 handoff.state == "waiting" and self._config.dry_run and handoff.trigger != "person"
             ):
                 await self._switch.withdraw(handoff)
             elif handoff.state in ("waiting", "switching") and handoff.source_id:
                 self._switch.waiting.add(handoff.source_id)
+            elif handoff.state == "switching":
+                await _logging_failure(self._switch.carry_out(handoff))
+        await self._archiving.finish_earlier()
 
     async def _after_step(self, session_id: str, seq: int) -> None:
         async with self._locks[session_id]:

@@ -1,6 +1,7 @@
 """The scratch host, with what our own tests need on top."""
 
 import json
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -46,6 +47,14 @@ def at_once(count, work):
         return list(pool.map(attempt, range(count)))
 
 
+def copy_archive(folder):
+    return Path(shutil.copytree(FIXTURES / "memory", folder))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 class Host(ScratchHost):
     def __init__(self, folder, config=None, *, rows=(), **options):
         super().__init__(folder, config, rows=[PROBE, *rows], **options)
@@ -56,6 +65,16 @@ class Host(ScratchHost):
         if (ROOT / "schemas" / f"{name}.result.json").exists():
             validator(f"{name}.result").validate(result)
         return result
+
+    def route(self, method, path, body=None, status=200):
+        """Checks the status, and every successful reply against its published schema."""
+        response = self.http.request(method, f"/api/{path}", json=body)
+        assert response.status_code == status, response.text
+        assert response.headers["cache-control"] == "no-store"
+        if status == 200:
+            validator(f"api-{path.replace('/', '-')}.result").validate(response.json())
+        assert response.json()["ok"] is (status == 200)
+        return response.json()
 
     def init(self, aux, parent, **more):
         return self.command(aux, "aux-init", sessionId=aux, mirrorOf=parent, **more)

@@ -9,6 +9,7 @@ import msgspec
 from aux_chat.channel import hooks
 from aux_chat.channel.endpoints import Command, Handler, Route, Tool
 from aux_chat.channel.errors import SetupError
+from aux_chat.channel.payloads import MAX_BYTES
 from aux_chat.channel.registry import Registry
 from aux_chat.host.port import Host
 from aux_chat.host.records import Record, Rule
@@ -73,10 +74,23 @@ class App:
             )
         )
 
-    def route(self, path: str, handler: Handler, methods: Sequence[str] = ("POST",)) -> None:
+    def route(
+        self,
+        path: str,
+        handler: Handler,
+        methods: Sequence[str] = ("POST",),
+        *,
+        max_bytes: int = MAX_BYTES,
+    ) -> None:
         """Adds a JSON route under `/api/`, behind DSH's login. No body reads as `{}`."""
         self._registry.add_endpoint(
-            Route(name=path, plugin=self.name, handler=handler, methods=tuple(methods))
+            Route(
+                name=path,
+                plugin=self.name,
+                handler=handler,
+                methods=tuple(methods),
+                max_bytes=max_bytes,
+            )
         )
 
     def tool(self, name: str, handler: Handler, description: str) -> None:

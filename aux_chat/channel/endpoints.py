@@ -31,6 +31,7 @@ class Endpoint:
     name: str
     plugin: str
     handler: Handler
+    max_bytes: int = payloads.MAX_BYTES
 
     @cached_property
     def payload_type(self) -> Any:
@@ -42,14 +43,17 @@ class Endpoint:
         return get_type_hints(self.handler).get("return", Any)
 
     def parse(self, text: str) -> Any:
-        return payloads.parse(text.strip() or "{}", self.payload_type)
+        return payloads.parse(
+            payloads.check_size(text, self.max_bytes).strip() or "{}", self.payload_type
+        )
 
     def render(self, result: object) -> str:
         return result if isinstance(result, str) else msgspec.json.encode(result).decode()
 
     def declaration(self) -> dict[str, object]:
         """Its entry in the manifest."""
-        raise NotImplementedError
+        # The adapter passes on just enough to show that an input is too long.
+        return {"name": self.name, "maxInput": self.max_bytes + 2}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +71,7 @@ class Command(Endpoint):
 
     def declaration(self) -> dict[str, object]:
         return {
-            "name": self.name,
+            **super().declaration(),
             "description": f"Internal: {self.description}" if self.internal else self.description,
             "hint": self.hint,
             "internal": self.internal,
@@ -82,9 +86,6 @@ class Route(Endpoint):
 
     def render(self, result: object) -> str:
         return msgspec.json.encode(result).decode()
-
-    def declaration(self) -> dict[str, object]:
-        return {"path": self.name, "methods": self.methods}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,17 +44,17 @@ def parse_line(text: str, into: type[T]) -> T:
 
 
 def parse(text: str, into: type[T]) -> T:
-    _check_depth(check_size(text))
+    _check_depth(text)
     try:
         return msgspec.json.decode(text, type=into)
     except msgspec.DecodeError as error:
         raise _bad(shorten(str(error), 300)) from None
 
 
-def check_size(text: str) -> str:
+def check_size(text: str, limit: int = MAX_BYTES) -> str:
     """The space that follows a command's name does not count."""
-    if len(text.removeprefix(" ").encode()) > MAX_BYTES:
-        raise _bad(f"the payload is over the limit of 1 MiB ({MAX_BYTES} bytes)")
+    if len(text.removeprefix(" ").encode()) > limit:
+        raise _bad(f"the payload is over the limit of {limit / 2**20:g} MiB ({limit} bytes)")
     return text
 
 

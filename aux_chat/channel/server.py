@@ -8,10 +8,9 @@ import msgspec
 
 from aux_chat.channel import hooks, loading
 from aux_chat.channel.calls import Caller
-from aux_chat.channel.endpoints import Call
+from aux_chat.channel.endpoints import Call, Route
 from aux_chat.channel.errors import Refusal
 from aux_chat.channel.ledger import Ledger
-from aux_chat.channel.payloads import MAX_BYTES
 from aux_chat.channel.registry import Registry
 from aux_chat.host.link import Link, Method
 from aux_chat.host.port import Host
@@ -22,6 +21,7 @@ class _Invocation(Record):
     name: str
     session_id: str | None
     input: str
+    method: str = ""
 
 
 class _StepRun(Record):
@@ -91,8 +91,6 @@ class Server:
             "events": sorted(self._registry.watched_events),
             "keywords": self._registry.keywords,
             "allSteps": bool(self._registry.listeners_about(None, "pre_step")),
-            # Enough for Python to see that an input is too long, after the leading space.
-            "maxInput": MAX_BYTES + 2,
             "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
         }
 
@@ -114,11 +112,17 @@ class Server:
         }
 
     async def _run_route(self, invocation: _Invocation) -> dict[str, object]:
-        outcome = await self._run("route", invocation)
+        route = self._registry.endpoints["route", invocation.name]
+        assert isinstance(route, Route)
+        allowed = ", ".join(route.methods)
+        if invocation.method in route.methods:
+            outcome = await self._run("route", invocation)
+        else:
+            outcome = Refusal("invalid-request", f"the method must be {allowed}", status=405)
         if isinstance(outcome, str):
             return {"status": 200, "body": outcome}
-        body = msgspec.json.encode({"ok": False, "error": str(outcome)})
-        return {"status": outcome.status, "body": body.decode()}
+        body = msgspec.json.encode({"ok": False, "error": str(outcome), **outcome.details})
+        return {"status": outcome.status, "body": body.decode(), "headers": {"allow": allowed}}
 
     async def _run_step(self, run: _StepRun) -> dict[str, object]:
         self._require(run.required_by)

@@ -19,9 +19,9 @@ def run() -> bool:
     passed = True
     with tempfile.TemporaryDirectory() as folder:
         try:
-            with ScratchHost(Path(folder)) as host:
+            with _scratch_host(Path(folder)) as host:
                 try:
-                    for walk in (_side_chat, _kept_chat, _handoff):
+                    for walk in (_side_chat, _kept_chat, _handoff, _archive_and_routes):
                         for claim, holds, seen in walk(host):
                             click.echo(f"{'ok  ' if holds else 'FAIL'} {claim}: {seen}")
                             passed &= holds
@@ -33,6 +33,16 @@ def run() -> bool:
             passed = False
     click.echo("selftest passed" if passed else "selftest failed")
     return passed
+
+
+def _scratch_host(folder: Path) -> ScratchHost:
+    """With a memory archive of its own."""
+    for name in ("身份.md", "日记.md", "生长/状态.md"):
+        path = folder / "memory" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    config = {"dryRun": False, "archiveOnHandoff": True, "root": str(folder / "memory")}
+    return ScratchHost(folder, {"handoff": config})
 
 
 def _side_chat(host: ScratchHost) -> Iterator[Check]:
@@ -97,4 +107,16 @@ def _handoff(host: ScratchHost) -> Iterator[Check]:
         "a repeat makes no second successor",
         again["newSessionId"] == successor,
         json.dumps(again),
+    )
+
+
+def _archive_and_routes(host: ScratchHost) -> Iterator[Check]:
+    archive = host.http.get("/api/handoff/status").json()["archive"]
+    entries = archive["entriesByDevice"]
+    yield "that handoff made one diary entry", sum(entries.values()) == 1, entries
+    made = host.http.post("/api/session/switch", json={"handoff": "Carry on."}).json()
+    yield (
+        "/api/session/switch",
+        made["pending"]["newSessionId"] in host.sessions(),
+        json.dumps(made),
     )

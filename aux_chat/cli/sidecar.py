@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from pathlib import Path
 
 import anyio
 from loguru import logger
@@ -20,9 +19,8 @@ def configure_logging(boot: Boot) -> None:
     # `diagnose` would print the values of variables, and with them chat text.
     logger.remove()
     logger.add(sys.stderr, level="WARNING", format="aux-chat: {message}", diagnose=False)
-    path = Path(boot.home, "aux-chat", "sidecar.log")
     try:
-        logger.add(path, level="INFO", rotation="2 MB", retention=2, diagnose=False)
+        logger.add(boot.log_file, level="INFO", rotation="2 MB", retention=2, diagnose=False)
     except OSError as error:
         logger.warning("cannot write the log: {}", error)
     logger.info("started in {}; the host lacks {}", boot.generation, sorted(boot.missing))

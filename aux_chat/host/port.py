@@ -38,6 +38,7 @@ class Host:
         self.generation = boot.generation
         """New each time DSH applies the plugin; a restarted sidecar keeps it."""
         self.home = Path(boot.home)
+        self.log_file = boot.log_file
         self.missing = boot.missing
         self.live_at_start = boot.live
         """The sessions that were open in this host before this sidecar started."""
@@ -66,7 +67,7 @@ class Host:
             sessionId=target.id,
             changes={**changes, "title": title},
         )
-        for name in failures.keys() & {"permissions", "planMode"}:
+        for name in failures.keys() & {"agentPreset", "permissions", "planMode"}:
             raise HostError(f"could not copy the {name}: {failures[name]}")
         return [f"The {name} was not copied: {why}" for name, why in failures.items()]
 
@@ -75,9 +76,10 @@ class Host:
         await self._link.call("session/wake", None, sessionId=session_id)
 
     async def create(self, session_id: str, *, workspace_id: str | None, cwd: str | None) -> None:
-        """Makes a blank session in the workspace or, if there is none, in `cwd`."""
-        place = {"workspaceId": workspace_id} if workspace_id else {"cwd": cwd} if cwd else {}
-        await self._link.call("session/create", str, sessionId=session_id, **place)
+        """Makes a blank session in the workspace, or else in `cwd` and any workspace there."""
+        await self._link.call(
+            "session/create", str, sessionId=session_id, workspaceId=workspace_id, cwd=cwd
+        )
 
     async def prompt(self, session_id: str, text: str, *, key: str) -> None:
         """Starts a turn with a visible message, and returns once that is on disk.

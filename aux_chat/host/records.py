@@ -1,5 +1,6 @@
 """The data that crosses the link."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -30,6 +31,10 @@ class Boot(Record):
     stash: tuple[tuple[str, str], ...] = ()
     live: frozenset[str] = frozenset()
     spill_root: str | None = None
+
+    @property
+    def log_file(self) -> Path:
+        return Path(self.home, "aux-chat", "sidecar.log")
 
 
 class Model(Record, omit_defaults=True):

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 from loguru import logger
 
-from aux_chat import Record, Session, write_atomically
+from aux_chat import Record, Session, remove_drafts, write_atomically
 from aux_chat.sessions.contract import InitResult, Obstacle, Shared, is_session_id
 from aux_chat.sessions.sharing import Prefix
 
@@ -82,9 +82,8 @@ class Markers:
         write_atomically(self._path(marker.session_id), data, durable=marker.kept)
 
     def remove(self, session_id: str) -> None:
-        # A process killed while saving leaves a draft beside the marker.
-        for path in [*self._folder.glob(f".{session_id}.json.*"), self._path(session_id)]:
-            path.unlink(missing_ok=True)
+        remove_drafts(self._path(session_id))
+        self._path(session_id).unlink(missing_ok=True)
 
     def _path(self, session_id: str) -> Path:
         return self._folder / f"{session_id}.json"

@@ -78,6 +78,9 @@ class ScratchHost(Client):
                     **launch.environment(self.home),
                     **launch.model_environment(self.model.url),
                     **dict.fromkeys(("TMPDIR", "TEMP"), str(self.temp)),
+                    # Never the user's own.
+                    **dict.fromkeys(("DSH_SESSION_SWITCH_DIR", "DSH_MEMORY_ROOT"), ""),
+                    **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),
                     **self._env,
                 },
             )

@@ -1,12 +1,30 @@
-"""State files that are private to the user, and never half written."""
+"""Files that are never half written, and by default private to the user."""
 
+import glob
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Any write survives a killed process. A `durable` one also survives a power cut."""
+def remove_drafts(path: Path) -> None:
+    """Those that a process left beside `path` when it was killed while writing."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+def write_atomically(
+    path: Path,
+    data: bytes,
+    *,
+    durable: bool = False,
+    mode: int = 0o600,
+    last_check: Callable[[], None] = lambda: None,
+) -> None:
+    """Any write survives a killed process. A `durable` one also survives a power cut.
+
+    `last_check` runs just before the file is replaced, and can raise to prevent that.
+    """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
     draft = Path(name)
@@ -16,7 +34,9 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
             if durable:
                 file.flush()
                 os.fsync(descriptor)
+        draft.chmod(mode)
+        last_check()
         draft.replace(path)
-    except OSError:
+    except BaseException:
         draft.unlink(missing_ok=True)
         raise

@@ -65,5 +65,6 @@ class Folder:
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
 
-    def set_aside(self) -> list[str]:
-        return sorted(path.name for path in self.path.rglob("*.corrupt-*"))
+    def warnings(self) -> list[str]:
+        names = sorted(path.name for path in self.path.rglob("*.corrupt-*"))
+        return [f"A damaged state file was set aside as {name}." for name in names]

@@ -5,12 +5,34 @@ from typing import Literal
 
 import msgspec
 
-from aux_chat import Goal, Record, Settings, Todo
+from aux_chat import Goal, Model, Permissions, Record, Settings, Todo
+from handoff.memory.entry import Due
 from handoff.state.folder import Folder
 from handoff.state.limits import Trigger
 
 _KEPT = 50
 STALE_AFTER = timedelta(hours=2)
+
+
+class Wishes(Record):
+    """What a caller wants in place of the source's settings, or the host's defaults."""
+
+    provider: str | None = None
+    model: str | None = None
+    agent_preset: str | None = None
+    permission_preset: str | None = None
+
+    def applied_to(self, settings: Settings) -> Settings:
+        base = settings.model
+        model = Model(self.provider or base.provider, self.model or base.model)
+        same_model = (model.provider, model.model) == (base.provider, base.model)
+        preset = self.permission_preset
+        return msgspec.structs.replace(
+            settings,
+            model=base if same_model else model,
+            agent_preset=self.agent_preset or settings.agent_preset,
+            permissions=Permissions(preset) if preset else settings.permissions,
+        )
 
 
 class Plan(Record, kw_only=True):
@@ -20,6 +42,7 @@ class Plan(Record, kw_only=True):
     title: str
     cwd: str | None
     settings: Settings | None
+    wishes: Wishes = msgspec.field(default_factory=Wishes)
     through_seq: int = 0
     fingerprint: str = ""
     summary: str = ""
@@ -32,6 +55,8 @@ class Handoff(Record, kw_only=True):
     successor_id: str
     """Chosen first, so that a repeat finds the session instead of making another."""
     source_id: str | None
+    source_label: str | None = None
+    """A source that a caller named, whether or not this host has it."""
     trigger: Trigger
     state: Literal["waiting", "switching", "failed", "done"] = "waiting"
     at: str = ""
@@ -41,6 +66,8 @@ class Handoff(Record, kw_only=True):
     plan: Plan | None = None
     warnings: list[str] = msgspec.field(default_factory=list)
     error: str = ""
+    archive_due: Due | None = None
+    diary_number: int | None = None
     handled_at: str | None = None
     handled_by: str | None = None
     archive_source: bool = False
@@ -90,7 +117,9 @@ class Journal:
             handoff.at = timestamp(moment)
             self.save(handoff)
         for old in others[:-_KEPT]:
-            if old.state == "done" and not (old.pending or old.archive_source):
+            if old.state in ("done", "failed") and not (
+                old.pending or old.archive_source or old.archive_due
+            ):
                 self.remove(old)
 
     def remove(self, handoff: Handoff) -> None:

@@ -89,7 +89,7 @@ class Limits:
                     f"at most {limit.most} {scope} in {limit.window_ms / _MINUTE:g} minutes; "
                     f"there is room again in {wait_ms // 1000 + 1} s"
                 )
-                raise Refusal(limit.code, reason, status=429)
+                raise Refusal(limit.code, reason, status=429, reason=limit.code)
 
     def _uses(self) -> list[Use]:
         try:

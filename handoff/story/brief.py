@@ -38,12 +38,11 @@ def build_brief(story: Story) -> str:
 
 
 def _facts(story: Story, words: Wording, *, crowded: bool) -> list[str]:
-    done = [todo for todo in story.todos if todo.status == "completed"]
     sections = {
         words.question: inline(story.question, 500),
         words.goal: inline(story.goal.objective, 500) if story.goal else "",
         words.open: inline("; ".join(todo.content for todo in story.open_todos), 1500),
-        words.done: inline("; ".join(todo.content for todo in done), 500),
+        words.done: inline("; ".join(todo.content for todo in story.done_todos), 500),
         words.summary: inline(story.summary, 1500),
         words.files: _files(story.files, words, 600 if crowded else _FILES_CHARS // 2),
     }

@@ -1,6 +1,5 @@
 """The pack: the successor's first prompt. Its room goes by priority, in several rounds."""
 
-import re
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,18 +13,14 @@ from handoff.story.wording import CHINESE, ENGLISH, Wording, inline, quote
 
 _ORDER = (
     "opening", "first", "earlier", "latest", "question", "goal", "open", "done",
-    "rules", "files", "summary", "task", "next", "recall",
+    "rules", "files", "notes", "summary", "task", "next", "recall",
 )  # fmt: skip
 _UNLIMITED = 10**9
 _RECOGNISABLE = 81
 """A request's first 80 characters, and the mark of the cut."""
 _TERSE = 24
 """A request shorter than this, such as "yes, go on", does not say what the work is."""
-_NOD = re.compile(
-    r"(?:\W|\b(?:ok|okay|yes|yeah|no|go|on|ahead|continue|please|thanks|good|hi|hello)\b"
-    r"|[好嗯是对行的吧]|继续|可以|谢谢|你好){0,12}",
-    re.IGNORECASE,
-)
+_NOTE_CHARS = 200
 
 SUMMARY_CHARS = 500
 
@@ -74,8 +69,10 @@ class _Sheet:
                 most = size - 1
 
 
-def build_pack(story: Story, task: str, limit: int, summary: str = "") -> str:
-    """At most `limit` UTF-16 units; 0 or less is no limit."""
+def build_pack(
+    story: Story, task: str, limit: int, summary: str = "", notes: Sequence[str] = ()
+) -> str:
+    """At most `limit` UTF-16 units; 0 or less is no limit. Each note gets a line, if it fits."""
     words = CHINESE if story.chinese or is_chinese(task) else ENGLISH
     sheet = _Sheet(limit if limit > 0 else _UNLIMITED, words.more)
     text, listing = sheet.put_largest, sheet.put_list
@@ -86,13 +83,13 @@ def build_pack(story: Story, task: str, limit: int, summary: str = "") -> str:
     def noted(label: str, note: str) -> Callable[[int], str]:
         return lambda size: label + inline(note, size)
 
-    *before, last = story.requests or [""]
+    last = story.requests[-1] if story.requests else ""
     latest = said(words.answered if story.answered else words.unfinished, last)
-    telling = [each for each in dict.fromkeys(before) if each != last and not _NOD.fullmatch(each)]
+    telling = [each for each in story.telling_requests if each != last]
     first, earlier = telling[:1], [quote(each, _RECOGNISABLE) for each in telling[:0:-1]]
     rules = [quote(rule, 160) for rule in find_rules(story.requests) if rule not in last[:80]]
     todos = [inline(todo.content, 80) for todo in story.open_todos]
-    done = [inline(todo.content, 60) for todo in story.todos if todo.status == "completed"]
+    done = [inline(todo.content, 60) for todo in story.done_todos]
     put_files = partial(listing, "files", words.files, joint=", ")
 
     # What the successor cannot do without.
@@ -111,6 +108,8 @@ def build_pack(story: Story, task: str, limit: int, summary: str = "") -> str:
         text("goal", noted(words.goal, story.goal.objective), 40, 80)
     if summary:
         text("summary", noted(words.summary, summary), 150, 300)
+    lines = [inline(note, _NOTE_CHARS) for note in notes]
+    text("notes", lambda count: "\n".join(lines[:count]), 1, len(lines))
     put_files(paths.names(story.files), len(story.files))
 
     # What it is better for having.

@@ -13,6 +13,11 @@ _JSON_STRING = r'\s*:\s*("(?:[^"\\]|\\.)*")'
 _PATH = re.compile(rf'"(?:file_)?path"{_JSON_STRING}')
 _QUESTION = re.compile(rf'"question"{_JSON_STRING}')
 _ONLY_VIEWS = re.compile(r'"command"\s*:\s*"view"')
+_NOD = re.compile(
+    r"(?:\W|\b(?:ok|okay|yes|yeah|no|go|on|ahead|continue|please|thanks|good|hi|hello)\b"
+    r"|[好嗯是对行的吧]|继续|收尾|可以|谢谢|你好){0,12}",
+    re.IGNORECASE,
+)
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"(?:[^.!?。！？；\n]++|[.!?](?!\s))++[.!?。！？；]?")
 
@@ -36,6 +41,15 @@ class Story:
         """Those in progress come first."""
         todos = [todo for todo in self.todos if todo.status != "completed"]
         return sorted(todos, key=lambda todo: todo.status != "in_progress")
+
+    @property
+    def done_todos(self) -> list[Todo]:
+        return [todo for todo in self.todos if todo.status == "completed"]
+
+    @property
+    def telling_requests(self) -> list[str]:
+        """Without repeats, and without those that only say "go on"."""
+        return [each for each in dict.fromkeys(self.requests) if not _NOD.fullmatch(each)]
 
     @property
     def chinese(self) -> bool:

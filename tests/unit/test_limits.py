@@ -48,5 +48,6 @@ def test_a_damaged_file_is_set_aside_and_uses_up_every_limit(folder):
     (folder.path / "handoff-budget.json").write_text('{"records": [')
     assert all(refusal(folder, trigger) for trigger in ("threshold", "hand", "switch"))
     assert refusal(folder, "person") is None
-    (aside,) = folder.set_aside()
-    assert (folder.path / aside).read_text() == '{"records": ['
+    (aside,) = folder.path.glob("*.corrupt-*")
+    assert aside.name in folder.warnings()[0]
+    assert aside.read_text() == '{"records": ['

@@ -4,6 +4,13 @@ import { randomUUID } from 'node:crypto'
 
 /** @typedef {import('./types.js').Manifest} Manifest */
 
+/** All of them, so that Python can answer a wrong one with 405 instead of the host's 404. */
+const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE']
+const JSON_HEADERS = {
+  'content-type': 'application/json; charset=utf-8',
+  'cache-control': 'no-store',
+}
+
 export class Endpoints {
   /** @type {Manifest | undefined} */
   manifest
@@ -36,8 +43,9 @@ export class Endpoints {
   async runWithoutSession(/** @type {string} */ sessionId, /** @type {string} */ line) {
     const [head = '', name] = /^\/(\S+)/.exec(line) ?? []
     const { manifest } = this
-    if (!manifest?.commands.some((each) => each.name === name && each.outlivesSession)) return
-    const result = await this.#run(name, sessionId, line.slice(head.length), manifest)
+    const command = manifest?.commands.find((each) => each.name === name)
+    if (!manifest || !command?.outlivesSession) return
+    const result = await this.#run(command, sessionId, line.slice(head.length), manifest)
     return { commandId: `cmd-${randomUUID()}`, result }
   }
 
@@ -53,42 +61,40 @@ export class Endpoints {
 
   /**
    * Not cancelled with the request: a caller that hangs up must not leave work half done.
-   * @param {string} name @param {string} sessionId @param {string} input @param {Manifest} manifest
+   * @param {Manifest['commands'][number]} command
+   * @param {string} sessionId @param {string} input @param {Manifest} manifest
    */
-  #run(name, sessionId, input, { maxInput, unavailable }) {
+  #run({ name, maxInput }, sessionId, input, { unavailable }) {
     return this.#sidecar
       .call('command/run', { name, sessionId, input: input.slice(0, maxInput) })
       .catch((error) => ({ kind: 'error', text: `${unavailable} (${error.message})` }))
   }
 
   /** @param {Manifest['commands'][number]} command @param {Manifest} manifest */
-  #command({ name, description, hint, internal }, manifest) {
+  #command(command, manifest) {
+    const { name, description, hint, internal } = command
     return {
       name,
       description,
       input: hint ? { hint } : undefined,
       recordInput: !internal,
       handler: (/** @type {any} */ { agent, rawInput }) =>
-        this.#run(name, agent.id, rawInput, manifest),
+        this.#run(command, agent.id, rawInput, manifest),
     }
   }
 
   /** @param {Manifest['routes'][number]} route @param {Manifest} manifest */
-  #route({ path, methods }, { maxInput, unavailable }) {
+  #route({ name, maxInput }, { unavailable }) {
     return {
-      path,
-      methods,
+      path: name,
+      methods: METHODS,
       requestBody: 'buffered',
       fetch: async (/** @type {Request} */ request) => {
         const input = (await request.text()).slice(0, maxInput)
-        const { status, body } = await this.#sidecar
-          .call('route/run', { name: path, sessionId: null, input })
+        const { status, body, headers } = await this.#sidecar
+          .call('route/run', { name, sessionId: null, input, method: request.method })
           .catch(() => ({ status: 503, body: JSON.stringify({ ok: false, error: unavailable }) }))
-        const headers = {
-          'content-type': 'application/json; charset=utf-8',
-          'cache-control': 'no-store',
-        }
-        return new Response(body, { status, headers })
+        return new Response(body, { status, headers: { ...JSON_HEADERS, ...headers } })
       },
     }
   }

@@ -28,16 +28,16 @@ export interface Rule {
 export interface Manifest {
   commands: {
     name: string
+    maxInput: number
     description: string
     hint: string | null
     internal: boolean
     outlivesSession: boolean
   }[]
-  routes: { path: string; methods: string[] }[]
+  routes: { name: string; maxInput: number }[]
   tools: { name: string; description: string; parameters: object }[]
   events: string[]
   keywords: Record<string, string>
   allSteps: boolean
-  maxInput: number
   unavailable: string
 }

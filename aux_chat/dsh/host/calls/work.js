@@ -42,7 +42,12 @@ export function workCalls(ctx) {
   return {
     'session/wake': async ({ sessionId }) => void (await wake(ctx, sessionId)),
 
-    'session/create': async (request) => (await ctx.sessionController.create(request)).sessionId,
+    'session/create': async ({ sessionId, workspaceId, cwd }) => {
+      const workspaces = /** @type {any[]} */ (ctx.workspaceRegistry.list())
+      workspaceId ??= workspaces.find(({ path }) => path === cwd)?.id
+      const place = workspaceId ? { workspaceId } : { cwd: cwd ?? undefined }
+      return (await ctx.sessionController.create({ sessionId, ...place })).sessionId
+    },
 
     /** Returns once the message is on disk. A repeat sends it only if it never got there. */
     async 'session/prompt'({ sessionId, requestId, text }) {

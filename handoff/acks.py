@@ -1,42 +1,33 @@
-"""Finished handoffs, until a client acknowledges them; and the archiving that may follow."""
+"""A client's word that it has seen a handoff, and the archiving of the source that may follow."""
 
 from loguru import logger
 
 from aux_chat import App, HostError
 from handoff.state.fingerprints import fingerprint
-from handoff.state.journal import Handoff, Journal, timestamp
+from handoff.state.journal import Handoff, Journal
+from handoff.state.queue import Queue
 from handoff.switch import Switch
 
 
-class Pending:
-    def __init__(self, app: App, journal: Journal, switch: Switch) -> None:
+class Acks:
+    def __init__(self, app: App, journal: Journal, queue: Queue, switch: Switch) -> None:
         self._app = app
         self._journal = journal
+        self._queue = queue
         self._switch = switch
         self.to_archive: set[str] = set()
         """The successors whose source is yet to be archived."""
 
-    def records(self, session_id: str | None = None) -> list[Handoff]:
-        """Oldest first. With an id, only those that the session is part of."""
-        return [
-            each
-            for each in self._journal.all()
-            if each.state != "waiting" and session_id in (None, each.source_id, each.successor_id)
-        ]
-
-    async def acknowledge(self, seen: Handoff, by: str | None, *, archive: bool) -> Handoff:
+    async def acknowledge(self, seen: Handoff, by: str | None, *, archive: bool) -> None:
         # A page can be here before the switch has written its last.
         async with self._switch.locks[seen.source_id]:
             handoff = self._journal.get(seen.successor_id) or seen
-            if handoff.handled_at is None:
-                handoff.handled_at, handoff.handled_by = timestamp(), by
             handoff.archive_source |= (
                 archive and handoff.state == "done" and bool(handoff.source_id)
             )
-            self._journal.save(handoff)
+            self._queue.mark_handled(handoff, by)
         if handoff.archive_source:
             await self.archive_source(handoff.successor_id)
-        return handoff
 
     async def archive_source(self, successor_id: str) -> None:
         """If the source is busy, it stays in `to_archive` for another try."""

@@ -22,6 +22,10 @@ class DraftReport(Record):
     window_id: str = ""
 
 
+class Empty(Record):
+    pass
+
+
 class Ok(Record):
     ok: Literal[True]
 
@@ -36,9 +40,8 @@ class Page:
             return OfferResult(True, None)
         if not (await parts.threshold.verdict(payload.session_id)).due:
             return OfferResult(True, None)
-        return OfferResult(
-            True, await parts.planner.preview(await parts.planner.source(payload.session_id))
-        )
+        pack, _story = await parts.planner.preview(await parts.planner.source(payload.session_id))
+        return OfferResult(True, pack)
 
     def draft_report(self, report: DraftReport, _: Call) -> Ok:
         self._parts.drafts.report(report.session_id, report.window_id, has_draft=report.has_draft)

@@ -1,0 +1,1 @@
+"""The memory archive: a diary, a state file and a growth log, all kept by hand."""
