@@ -50,7 +50,57 @@ def session_idle(session_id: str) -> None:
 
 @hookspec
 def session_event(session_id: str, event: Event) -> None:
-    """An event was logged, of a type that some plugin has passed to `app.watch`."""
+    """An event was logged, of a type that this plugin has passed to `app.watch`."""
+
+
+@hookspec
+def turn_end(session_id: str, turn: int, reason: str) -> None:
+    """A turn has ended: `completed`, `aborted`, `error`, `blocked` and so on."""
+
+
+@hookspec
+def before_aux_init(session_id: str, parent_id: str) -> str | None:
+    """Give a reason to refuse the side chat."""
+
+
+@hookspec
+def mirror_text(session_id: str, parent_id: str) -> str | None:
+    """Give text for the side chat's model to read after what it inherits."""
+
+
+@hookspec
+def after_aux_init(session_id: str, parent_id: str) -> None:
+    """A side chat has been opened. A reclaim does not count."""
+
+
+@hookspec
+def before_aux_end(session_id: str, parent_id: str) -> str | None:
+    """Give a reason to refuse `/aux-end`. The sweep at start-up does not ask."""
+
+
+@hookspec
+def after_aux_end(session_id: str, parent_id: str) -> None:
+    """A side chat has been deleted, by `/aux-end` or by the sweep."""
+
+
+@hookspec
+def before_handoff(session_id: str | None, trigger: str) -> str | None:
+    """Give a reason to refuse. `trigger` is `person`, `threshold`, `hand` or `switch`."""
+
+
+@hookspec
+def pack_section(session_id: str) -> str | None:
+    """Give a line of up to 200 characters for the pack, which has it if there is room."""
+
+
+@hookspec
+def handoff_text(text: str) -> str | None:
+    """Rewrite a piece of chat text, before it is cut for a pack, a recall or the archive."""
+
+
+@hookspec
+def after_handoff(session_id: str | None, successor_id: str) -> None:
+    """The successor has its pack."""
 
 
 @hookspec

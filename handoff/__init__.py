@@ -5,6 +5,7 @@ from functools import partial
 from aux_chat import App, hookimpl
 from handoff import hand, recall, successor, watch
 from handoff.commands import Commands
+from handoff.config import SWITCH_SECONDS
 from handoff.parts import Parts
 from handoff.routes import add_routes
 
@@ -14,7 +15,7 @@ def setup(app: App) -> None:
     parts = Parts(app)
     config, commands, watcher = parts.config, Commands(parts), watch.Watch(parts)
 
-    for_people = partial(app.command, hint="next task (optional)")
+    for_people = partial(app.command, hint="next task (optional)", timeout=SWITCH_SECONDS)
     for_people("handoff", commands.hand_off, "Carry on in a fresh session")
     for_people("handoff-drill", commands.drill, "Show what a handoff would send")
     for keyword, line in (
@@ -24,7 +25,7 @@ def setup(app: App) -> None:
         if keyword.strip():
             app.keyword(keyword, line)
 
-    for_programs = partial(app.command, internal=True)
+    for_programs = partial(app.command, internal=True, timeout=SWITCH_SECONDS)
     for_programs("handoff-start", commands.start, "hands this session off")
     for_programs("handoff-preview", commands.preview, "gives the pack that a handoff would send")
     for_programs("handoff-pending", commands.pending, "gives this session's unacknowledged handoff")

@@ -15,6 +15,7 @@ from handoff.contract import (
     TaskPayload,
 )
 from handoff.parts import Parts
+from handoff.planning import refined
 from handoff.state.queue import PendingRecord
 from handoff.story.pack import length
 from handoff.switch import Repeat
@@ -45,7 +46,8 @@ class Commands:
         return " ".join([await self._say(outcome, call), *result.warnings])
 
     async def drill(self, task: str, call: Call) -> str:
-        source, task = await self._parts.planner.source(call.session_id), task[:MAX_TASK_CHARS]
+        source = await self._parts.planner.source(call.session_id)
+        task = await refined(self._app, task[:MAX_TASK_CHARS])
         pack, story = await self._parts.planner.preview(source, task)
         outcome = await self._parts.archive.drill(source, story, task, pack)
         return " ".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])

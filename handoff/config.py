@@ -8,6 +8,9 @@ from aux_chat import Payload
 
 _Count = Annotated[int, Meta(ge=0)]
 
+SWITCH_SECONDS = 150
+"""For a call that may hand off, with the longest summary that can be configured."""
+
 _WINDOW_MS = 600_000
 _MAX_PER_WINDOW = 2
 

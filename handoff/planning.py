@@ -4,7 +4,7 @@ import re
 
 from msgspec import structs
 
-from aux_chat import App, Refusal, Session
+from aux_chat import App, Refusal, Session, Todo
 from handoff.config import Config
 from handoff.memory.archive import Archive
 from handoff.memory.entry import Due
@@ -29,7 +29,19 @@ def next_title(title: str | None) -> str:
 async def read_story(app: App, session: Session) -> tuple[Story, int]:
     """Also gives the position in the session's log that the story runs to."""
     logs = await log.read(app, session.id)
-    return tell(logs, session.settings.directory, session.goal), logs[-1].last_seq
+    story = tell(logs, session.settings.directory, session.goal)
+    if refine := app.refiner("handoff_text"):
+        story.requests = [await refine(each) for each in story.requests]
+        story.question, story.summary = await refine(story.question), await refine(story.summary)
+        story.todos = [Todo(await refine(each.content), each.status) for each in story.todos]
+        if story.goal:
+            story.goal.objective = await refine(story.goal.objective)
+    return story, logs[-1].last_seq
+
+
+async def refined(app: App, text: str) -> str:
+    refine = app.refiner("handoff_text")
+    return await refine(text) if refine and text else text
 
 
 class Planner:
@@ -52,15 +64,18 @@ class Planner:
     async def preview(self, source: Session, task: str = "") -> tuple[str, Story]:
         """Costs nothing, and so has no summary."""
         story, _ = await read_story(self._app, source)
-        return await self._pack(source, story, task), story
+        return await self._pack(source, story, await refined(self._app, task)), story
 
     async def plan(self, source: Session, handoff: Handoff) -> Plan:
         """Also notes in `handoff` what is to be archived, and any warnings."""
         story, through_seq = await read_story(self._app, source)
         plan = _inheritance(source, story, through_seq, handoff)
         root, handoff.warnings = self._archive.target(source)
+        handoff.warnings += self._app.host.lacks("plugin-records")
+        handoff.task = await refined(self._app, handoff.task)
         if self._config.summarize:
-            plan.summary, warnings = await summarise(self._app.host, source.id, self._config)
+            summary, warnings = await summarise(self._app.host, source.id, self._config)
+            plan.summary = await refined(self._app, summary)
             handoff.warnings += warnings
         plan.pack = await self._pack(source, story, handoff.task, plan.summary)
         entry = root and self._archive.entry(
@@ -76,6 +91,7 @@ class Planner:
     async def _pack(self, source: Session, story: Story, task: str, summary: str = "") -> str:
         root, _ = self._archive.target(source)
         notes = [f"{'记忆档案：' if story.chinese else 'Memory archive: '}{root}"] if root else []
+        notes += map(str, await self._app.collect("pack_section", session_id=source.id))
         return build_pack(story, task, self._config.handoff_max_chars, summary, notes)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, structs
 
 from aux_chat import App, Call, Match, Payload, Pick, Record, defuse
-from handoff.planning import read_story
+from handoff.planning import read_story, refined
 from handoff.story import log, ranking
 from handoff.story.brief import build_brief
 
@@ -67,7 +67,7 @@ class Recall:
 
         excerpts = []
         for hit, said in await self._texts(hits[:_READ]):
-            weight, text = ranking.excerpt(said.text, terms, weights)
+            weight, text = ranking.excerpt(await refined(self._app, said.text), terms, weights)
             speaker = _SPEAKERS[hit.match.type] if said.by_a_person else "handoff pack"
             opening = (
                 f'<recalled from="{speaker}" sessions-ago="{hit.sessions_ago}" seq="{said.seq}">'

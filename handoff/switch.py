@@ -91,6 +91,9 @@ class Switch:
             if self._fingerprints.successor(plan.fingerprint):
                 reason = "it has had no turn since it was handed off"
                 raise Refusal("source-cooldown", reason, status=429, reason="source-cooldown")
+            await self._app.ask_leave(
+                "before_handoff", session_id=handoff.source_id, trigger=handoff.trigger
+            )
             self._limits.reserve(handoff.trigger, handoff.source_label, handoff.successor_id)
             if earlier := handoff.source_id and self._journal.unfinished(handoff.source_id):
                 await self.withdraw(earlier)
@@ -124,6 +127,9 @@ class Switch:
         handoff.state, handoff.error = "done", ""
         await self._publish(handoff)
         self._queue.save(handoff)
+        await self._app.announce(
+            "after_handoff", session_id=handoff.source_id, successor_id=handoff.successor_id
+        )
         logger.info(
             "{} handed off to {} ({})", handoff.source_id, handoff.successor_id, handoff.trigger
         )
@@ -134,6 +140,7 @@ class Switch:
         handoff = earlier or new_handoff(source.id, trigger)
         if trigger == "person" or handoff.state == "failed":
             handoff.trigger = trigger
+        await self._app.ask_leave("before_handoff", session_id=source.id, trigger=handoff.trigger)
         self._limits.reserve(handoff.trigger, source.id, handoff.successor_id)
         armed = source.goal is not None and source.goal.armed
         handoff.goal_was_armed = armed or (handoff.goal_was_armed and handoff.state == "waiting")

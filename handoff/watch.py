@@ -1,9 +1,11 @@
 """Listens to the host, and sets off the handoffs that nobody typed."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
+from typing import Any
 
 import anyio
+from anyio.abc import TaskGroup
 from loguru import logger
 
 from aux_chat import VIEW_EVENT, Event, Locks, Occupancy, Refusal, Session, hookimpl
@@ -26,15 +28,16 @@ class Watch:
         self._archiving = parts.archiving
         self._threshold = parts.threshold
         self._hand = parts.hand
+        self._tasks: TaskGroup | None = None
         self._locks = Locks()
         self._seen: set[str] = set()
         self.last_occupancy: Occupancy | None = None
         self.last_decision: str | None = None
 
     @hookimpl
-    async def session_event(self, session_id: str, event: Event) -> None:
+    def session_event(self, session_id: str, event: Event) -> None:
         if event.type == "step/end":
-            await self._after_step(session_id, event.seq)
+            self._later(self._after_step(session_id, event.seq))
         elif event.type == "compaction/start" and "sourceCommandId" in event.data:
             self._threshold.reached.discard(session_id)  # The person has chosen to compact.
         elif event.type == "compaction/start":
@@ -44,19 +47,28 @@ class Watch:
             self._hand.forget(session_id)
 
     @hookimpl
-    async def session_idle(self, session_id: str) -> None:
-        async with self._locks[session_id]:  # Lets the turn's last step be judged first.
-            pass
-        if session_id in self._switch.waiting:
-            await self._switch.resume(session_id)
+    def session_idle(self, session_id: str) -> None:
+        self._later(self._after_turn(session_id))
 
     @hookimpl
     async def run(self) -> None:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._retry_for_ever)
+        async with anyio.create_task_group() as self._tasks:
+            self._tasks.start_soon(self._retry_for_ever)
             while True:
-                tasks.start_soon(_logging_failure, self._hand.look_for_file())
+                self._later(self._hand.look_for_file())
                 await anyio.sleep(_TICK_SECONDS)
+
+    def _later(self, work: Coroutine[Any, Any, None]) -> None:
+        """A handoff may take longer than a hook is given."""
+        if self._tasks:
+            self._tasks.start_soon(_logging_failure, work)
+        else:
+            work.close()
+
+    async def _after_turn(self, session_id: str) -> None:
+        async with self._locks[session_id]:  # Lets the turn's last step be judged first.
+            if session_id in self._switch.waiting:
+                await self._switch.resume(session_id)
 
     async def _retry_for_ever(self) -> None:
         """Nothing announces that a draft has expired, a job has ended or a side chat has closed."""

@@ -1,5 +1,4 @@
-from contextlib import ExitStack
-from itertools import count
+from functools import partial
 
 import pytest
 from hypothesis import settings
@@ -22,13 +21,9 @@ def host(tmp_path_factory):
 
 
 @pytest.fixture
-def start_host(tmp_path):
+def start_host(start_dsh):
     """Starts hosts for one test alone."""
-    numbers = count()
-    with ExitStack() as stack:
-        yield lambda config=None, **options: stack.enter_context(
-            Host(tmp_path / f"主机 {next(numbers)}", config, **options)
-        )
+    return partial(start_dsh, kind=Host)
 
 
 @pytest.fixture

@@ -1,7 +1,10 @@
 """The scratch host, with what our own tests need on top."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -16,6 +19,7 @@ import zstandard
 from aux_chat.testing import CommandError, Reply, ScratchHost, wait_for
 
 ROOT = Path(__file__).parent.parent
+AUX_CHAT = Path(sys.executable).with_name("aux-chat")
 FIXTURES = ROOT / "tests" / "fixtures"
 PROBE = {"insert": [{"id": "probe", "name": str(FIXTURES / "probe.mjs")}]}
 PRO = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "low"}
@@ -45,6 +49,11 @@ def at_once(count, work):
 
     with ThreadPoolExecutor(count) as pool:
         return list(pool.map(attempt, range(count)))
+
+
+def cli(*arguments, home, **env):
+    env = {**os.environ, "DSH_HOME": str(home), **env}
+    return subprocess.run([AUX_CHAT, *arguments], env=env, capture_output=True, encoding="utf-8")
 
 
 def copy_archive(folder):

@@ -1,15 +1,17 @@
 """A plugin's handle on the channel."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from aux_chat.channel import hooks
-from aux_chat.channel.endpoints import Command, Handler, Route, Tool
+from aux_chat.channel.endpoints import DEFAULT_TIMEOUT_SECONDS, Command, Handler, Route, Tool
 from aux_chat.channel.errors import SetupError
 from aux_chat.channel.payloads import MAX_BYTES
+from aux_chat.channel.plain_schema import PlainSchema
 from aux_chat.channel.registry import Registry
 from aux_chat.host.port import Host
 from aux_chat.host.records import Record, Rule
@@ -43,9 +45,10 @@ class App:
 
     def config(self, into: type[T]) -> T:
         try:
-            return msgspec.convert(self._config, into)
+            config = self._registry.configs[self.name] = msgspec.convert(self._config, into)
         except msgspec.ValidationError as error:
             raise SetupError(f"bad config: {error}") from None
+        return config
 
     def command(
         self,
@@ -56,11 +59,15 @@ class App:
         hint: str | None = None,
         internal: bool = False,
         outlives_session: bool = False,
+        schema: Mapping[str, Any] | None = None,
+        operation: bool = False,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
     ) -> None:
         """Adds `/name`. A `str` payload is free text; any other is one line of JSON.
 
         An `internal` command is for programs: its input is not logged, and the browser hides it.
         One that `outlives_session` also runs when the addressed session has been deleted.
+        With a `schema`, `operation` does what deriving from `Operation` does for a Struct.
         """
         self._registry.add_endpoint(
             Command(
@@ -71,6 +78,8 @@ class App:
                 hint=hint,
                 internal=internal,
                 outlives_session=outlives_session,
+                schema=None if schema is None else PlainSchema(schema, operation=operation),
+                timeout=timeout,
             )
         )
 
@@ -80,7 +89,9 @@ class App:
         handler: Handler,
         methods: Sequence[str] = ("POST",),
         *,
+        schema: Mapping[str, Any] | None = None,
         max_bytes: int = MAX_BYTES,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
     ) -> None:
         """Adds a JSON route under `/api/`, behind DSH's login. No body reads as `{}`."""
         self._registry.add_endpoint(
@@ -89,19 +100,36 @@ class App:
                 plugin=self.name,
                 handler=handler,
                 methods=tuple(methods),
+                schema=None if schema is None else PlainSchema(schema),
                 max_bytes=max_bytes,
+                timeout=timeout,
             )
         )
 
-    def tool(self, name: str, handler: Handler, description: str) -> None:
+    def tool(
+        self,
+        name: str,
+        handler: Handler,
+        description: str,
+        *,
+        schema: Mapping[str, Any] | None = None,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    ) -> None:
         """Offers a tool to the model of every session."""
         self._registry.add_endpoint(
-            Tool(name=name, plugin=self.name, handler=handler, description=description)
+            Tool(
+                name=name,
+                plugin=self.name,
+                handler=handler,
+                description=description,
+                schema=None if schema is None else PlainSchema(schema),
+                timeout=timeout,
+            )
         )
 
     def keyword(self, message: str, command_line: str) -> None:
         """A person's message that is just this runs the command instead of a model turn."""
-        self._registry.keywords[message.strip()] = command_line
+        self._registry.add_keyword(self.name, message.strip(), command_line)
 
     def listen(self, listeners: object, *, claimed_only: bool = False) -> None:
         """Registers an object's `hookimpl` methods.
@@ -113,7 +141,24 @@ class App:
 
     def watch(self, *event_types: str) -> None:
         """Asks for these log events to be sent to the `session_event` hook."""
-        self._registry.watched_events.update(event_types)
+        self._registry.watches.update((self.name, each) for each in event_types)
+
+    async def announce(self, hook: str, /, **args: object) -> None:
+        """Calls a hook's listeners side by side. Their failures are theirs alone."""
+        await hooks.broadcast(self._registry.listeners(hook), hooks.TIMEOUT_SECONDS, **args)
+
+    async def collect(self, hook: str, /, **args: object) -> list[Any]:
+        """What the listeners of a hook give, less None."""
+        return await hooks.gather(self._registry.listeners(hook), **args)
+
+    async def ask_leave(self, hook: str, /, **args: object) -> None:
+        """Raises a `Refusal` if a listener vetoes, or fails."""
+        await hooks.veto(self._registry.listeners(hook), **args)
+
+    def refiner(self, hook: str) -> Callable[[str], Awaitable[str]] | None:
+        """What passes a text through a hook's listeners, or None if it has none."""
+        listeners = self._registry.listeners(hook)
+        return partial(hooks.refine, listeners) if listeners else None
 
     async def claim(self, session_id: str, rule: Rule, *, only_if_blank: bool = False) -> None:
         """Puts a session under a rule. Claims are not stored: renew them in `start`."""
@@ -129,7 +174,7 @@ class App:
 
     async def origin(self, session_id: str) -> Origin | None:
         """Where a side chat came from, also once it is kept. None for any other session."""
-        found = await hooks.gather(self._registry.listeners("aux_origin"), session_id=session_id)
+        found = await self.collect("aux_origin", session_id=session_id)
         return next(iter(found), None)
 
     async def is_aux(self, session_id: str) -> bool:
@@ -138,5 +183,5 @@ class App:
 
     async def side_chats(self, parent_id: str) -> list[str]:
         """The ids of the side chats that are open on a session."""
-        found = await hooks.gather(self._registry.listeners("aux_children"), parent_id=parent_id)
+        found = await self.collect("aux_children", parent_id=parent_id)
         return [session_id for each in found for session_id in each]

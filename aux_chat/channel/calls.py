@@ -7,9 +7,7 @@ from loguru import logger
 from aux_chat.channel.endpoints import Call, Endpoint, resolve
 from aux_chat.channel.errors import Refusal
 from aux_chat.channel.ledger import Ledger
-from aux_chat.channel.payloads import Operation
-
-TIMEOUT_SECONDS = 120
+from aux_chat.channel.problems import problems
 
 
 class Caller:
@@ -19,30 +17,25 @@ class Caller:
 
     async def run(self, endpoint: Endpoint, text: str, call: Call) -> str | Refusal:
         try:
-            with anyio.fail_after(TIMEOUT_SECONDS):
+            with anyio.fail_after(endpoint.timeout):
                 return await self._run(endpoint, endpoint.parse(text), call)
         except Refusal as refusal:
             logger.info("{} in {!r} refused: {}", endpoint.name, call.session_id, refusal.code)
             return refusal
-        except Exception as error:
-            logger.exception("plugin {} failed in {}", endpoint.plugin, endpoint.name)
+        except (Exception, SystemExit) as error:
+            problems.report_failure(endpoint.plugin, endpoint.name, error)
             return Refusal("internal", f"{type(error).__name__}: {error}", status=500)
 
     async def _run(self, endpoint: Endpoint, payload: object, call: Call) -> str:
+        operation = endpoint.operation_of(payload)
+
         async def handle() -> str:
-            if isinstance(payload, Operation):
-                self._check_generation(payload)
+            if operation.host_generation and operation.host_generation != self._generation:
+                reason = "the plugin has been reloaded or the host restarted; nothing was changed"
+                raise Refusal("stale-generation", reason, status=409)
             return endpoint.render(await resolve(endpoint.handler(payload, call)))
 
-        if isinstance(payload, Operation) and payload.operation_id:
-            key = msgspec.json.encode([endpoint.name, call.session_id, payload.operation_id])
-            return await self._ledger.once(key.decode(), handle)
-        return await handle()
-
-    def _check_generation(self, payload: Operation) -> None:
-        if payload.host_generation and payload.host_generation != self._generation:
-            raise Refusal(
-                "stale-generation",
-                "the plugin has been reloaded or the host restarted; nothing was changed",
-                status=409,
-            )
+        if not operation.operation_id:
+            return await handle()
+        key = msgspec.json.encode([endpoint.name, call.session_id, operation.operation_id])
+        return await self._ledger.once(key.decode(), handle)

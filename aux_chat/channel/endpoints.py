@@ -9,7 +9,12 @@ from typing import Any, ClassVar, get_type_hints
 import msgspec
 
 from aux_chat.channel import payloads
+from aux_chat.channel.errors import SetupError
+from aux_chat.channel.payloads import Operation
+from aux_chat.channel.plain_schema import PlainSchema
 from aux_chat.host.records import Record
+
+DEFAULT_TIMEOUT_SECONDS = 30
 
 Handler = Callable[[Any, "Call"], Any]
 
@@ -32,20 +37,39 @@ class Endpoint:
     plugin: str
     handler: Handler
     max_bytes: int = payloads.MAX_BYTES
+    timeout: float = DEFAULT_TIMEOUT_SECONDS
+    schema: PlainSchema | None = None
+    """In place of the payload's annotation."""
 
     @cached_property
     def payload_type(self) -> Any:
-        first = next(iter(inspect.signature(self.handler).parameters))
-        return get_type_hints(self.handler)[first]
+        if self.schema:
+            return Any
+        first = next(iter(inspect.signature(self.handler).parameters), "")
+        try:
+            return get_type_hints(self.handler)[first]
+        except KeyError:
+            raise SetupError(
+                f"the payload of {self.name} needs an annotation or a schema"
+            ) from None
 
     @cached_property
     def result_type(self) -> Any:
         return get_type_hints(self.handler).get("return", Any)
 
     def parse(self, text: str) -> Any:
-        return payloads.parse(
-            payloads.check_size(text, self.max_bytes).strip() or "{}", self.payload_type
-        )
+        payload = self._decode(payloads.check_size(text, self.max_bytes).strip())
+        if self.schema:
+            self.schema.check(payload)
+        return payload
+
+    def operation_of(self, payload: object) -> Operation:
+        if isinstance(payload, Operation):
+            return payload
+        return self.schema.operation_of(payload) if self.schema else Operation()
+
+    def _decode(self, text: str) -> Any:
+        return payloads.parse(text or "{}", self.payload_type)
 
     def render(self, result: object) -> str:
         return result if isinstance(result, str) else msgspec.json.encode(result).decode()
@@ -64,10 +88,8 @@ class Command(Endpoint):
     internal: bool
     outlives_session: bool
 
-    def parse(self, text: str) -> Any:
-        if self.payload_type is str:
-            return payloads.check_size(text).strip()
-        return payloads.parse_line(text, self.payload_type)
+    def _decode(self, text: str) -> Any:
+        return text if self.payload_type is str else payloads.parse_line(text, self.payload_type)
 
     def declaration(self) -> dict[str, object]:
         return {
@@ -94,10 +116,16 @@ class Tool(Endpoint):
     description: str
 
     def declaration(self) -> dict[str, object]:
+        parameters = self.schema.document if self.schema else self._parameters()
+        return {"name": self.name, "description": self.description, "parameters": parameters}
+
+    def _parameters(self) -> dict[str, Any]:
         # Providers want an object at the top, not a reference; and each word here is billed.
         (top,), definitions = msgspec.json.schema_components([self.payload_type])
-        parameters = definitions.pop(top["$ref"].rpartition("/")[2])
+        if "$ref" not in top:
+            raise SetupError(f"the payload of the tool {self.name} must be a Struct")
+        parameters: dict[str, Any] = definitions.pop(top["$ref"].rpartition("/")[2])
         parameters.pop("title")
         if definitions:
             parameters["$defs"] = definitions
-        return {"name": self.name, "description": self.description, "parameters": parameters}
+        return parameters

@@ -1,18 +1,23 @@
 """Calls hooks. pluggy registers and checks them, but cannot await, so the loops are ours."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import math
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 import anyio
 import pluggy
-from loguru import logger
 
 from aux_chat.channel.endpoints import resolve
+from aux_chat.channel.errors import Refusal
+from aux_chat.channel.problems import problems
 
 T = TypeVar("T")
 Listeners = Sequence[pluggy.HookImpl]
 
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = 5
+
+_FAILURE = (Exception, SystemExit)
 
 
 def owner(listener: pluggy.HookImpl) -> str:
@@ -30,30 +35,49 @@ def in_host_order(hook: pluggy.HookCaller) -> list[pluggy.HookImpl]:
     ]
 
 
+async def invoke(listener: pluggy.HookImpl, args: dict[str, object], seconds: float | None) -> Any:
+    wanted = (*listener.argnames, *listener.kwargnames)
+    with anyio.fail_after(seconds):
+        return await resolve(
+            listener.function(**{name: args[name] for name in wanted if name in args})
+        )
+
+
 async def gather(listeners: Listeners, required: str | None = None, /, **args: object) -> list[Any]:
     """The results that are not None. A listener that fails is skipped, unless it is `required`."""
     results = []
     for listener in listeners:
-        try:
-            with anyio.fail_after(TIMEOUT_SECONDS):
-                results.append(await _invoke(listener, args))
-        except Exception:
-            _excuse(listener, required)
+        is_required = owner(listener) == required
+        with _excusing(listener, unless=is_required):
+            results.append(await invoke(listener, args, None if is_required else TIMEOUT_SECONDS))
     return [result for result in results if result is not None]
 
 
-async def side_by_side(listeners: Listeners) -> None:
-    """With no time limit. A listener that fails does not stop the others."""
+async def broadcast(listeners: Listeners, seconds: float | None, /, **args: object) -> None:
+    """Side by side, so that a slow listener delays no other."""
 
-    async def run(listener: pluggy.HookImpl) -> None:
-        try:
-            await _invoke(listener, {})
-        except Exception:
-            _excuse(listener, None)
+    async def tell(listener: pluggy.HookImpl) -> None:
+        with _excusing(listener):
+            await invoke(listener, args, seconds)
 
     async with anyio.create_task_group() as tasks:
         for listener in listeners:
-            tasks.start_soon(run, listener)
+            tasks.start_soon(tell, listener)
+
+
+async def veto(listeners: Listeners, /, **args: object) -> None:
+    """Raises a `Refusal` if a listener gives a reason, or fails: a broken guard must not pass."""
+    for listener in listeners:
+        if reason := await _invoke_or_refuse(listener, args):
+            raise Refusal("invalid-request", f"plugin {owner(listener)} refused: {reason}")
+
+
+async def refine(listeners: Listeners, text: str) -> str:
+    """Passes text through each listener. One that fails refuses, as it may hide a secret."""
+    for listener in listeners:
+        refined = await _invoke_or_refuse(listener, {"text": text})
+        text = text if refined is None else str(refined)
+    return text
 
 
 async def waterfall(
@@ -69,13 +93,27 @@ async def waterfall(
     """
     if not listeners:
         return await last()
+    listener, is_required = listeners[0], owner(listeners[0]) == required
     rest = _Once(lambda: waterfall(listeners[1:], last, required, **args))
+    allowed = math.inf if is_required else TIMEOUT_SECONDS
     try:
-        result: T = await _invoke(listeners[0], {**args, "next": rest})
-    except Exception as error:
-        if error is rest.error:
+        with anyio.fail_after(allowed) as scope:
+
+            async def next_off_the_clock() -> T:
+                scope.deadline = math.inf
+                result = await rest()
+                scope.deadline = anyio.current_time() + allowed
+                return result
+
+            result: T = await invoke(listener, {**args, "next": next_off_the_clock}, None)
+    except anyio.get_cancelled_exc_class():
+        if scope.deadline != math.inf:  # The host went on while it had the turn.
+            _report(listener, TimeoutError())
+        raise
+    except _FAILURE as error:
+        if is_required or error is rest.error:
             raise
-        _excuse(listeners[0], required)
+        _report(listener, error)
         return await rest()
     return result
 
@@ -102,13 +140,25 @@ class _Once(Generic[T]):
             return self._results[0]
 
 
-async def _invoke(listener: pluggy.HookImpl, args: dict[str, object]) -> Any:
-    wanted = (*listener.argnames, *listener.kwargnames)
-    return await resolve(listener.function(**{name: args[name] for name in wanted if name in args}))
+async def _invoke_or_refuse(listener: pluggy.HookImpl, args: dict[str, object]) -> Any:
+    with _excusing(listener):
+        return await invoke(listener, args, TIMEOUT_SECONDS)
+    raise Refusal("invalid-request", f"plugin {owner(listener)} failed in {_name(listener)}")
 
 
-def _excuse(listener: pluggy.HookImpl, required: str | None) -> None:
-    """Call this while handling the listener's error."""
-    if owner(listener) == required:
-        raise
-    logger.exception("plugin {} failed in {}", owner(listener), listener.function.__name__)
+@contextmanager
+def _excusing(listener: pluggy.HookImpl, *, unless: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except _FAILURE as error:
+        if unless:
+            raise
+        _report(listener, error)
+
+
+def _report(listener: pluggy.HookImpl, error: BaseException) -> None:
+    problems.report_failure(owner(listener), _name(listener), error)
+
+
+def _name(listener: pluggy.HookImpl) -> str:
+    return listener.function.__name__

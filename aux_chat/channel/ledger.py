@@ -1,6 +1,6 @@
 """Remembers the results of operations, so that a retry gets the first one again."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Mapping
 
 from aux_chat.toolkit.concurrency import Locks
 
@@ -12,8 +12,8 @@ class Ledger:
 
     def __init__(
         self,
-        entries: Iterable[tuple[str, str]],
-        back_up: Callable[[str, str | None], Awaitable[None]],
+        entries: Mapping[str, str],
+        back_up: Callable[[str, str | None], None],
     ) -> None:
         self._results = dict(entries)
         self._back_up = back_up
@@ -25,9 +25,9 @@ class Ledger:
             if key in self._results:
                 return self._results[key]
             result = self._results[key] = await run()
-            await self._back_up(key, result)
+            self._back_up(key, result)
             if len(self._results) > CAPACITY:
                 oldest = next(iter(self._results))
                 del self._results[oldest]
-                await self._back_up(oldest, None)
+                self._back_up(oldest, None)
             return result

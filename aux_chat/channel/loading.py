@@ -1,48 +1,69 @@
 """Finds the plugins and sets each one up. One that fails is named, and the others go on."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
-
-from loguru import logger
 
 from aux_chat.channel import hooks
 from aux_chat.channel.app import App
 from aux_chat.channel.errors import SetupError
+from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.host.port import Host
 
 TOP_LEVEL_PLUGIN = "aux"
 """Its config keys sit at the top of the row, where the frozen contract has them."""
 
+_SETUP_SECONDS = 2
+
+
+def is_ours(plugin: EntryPoint) -> bool:
+    return plugin.dist is not None and plugin.dist.name == "dsh-aux-chat"
+
 
 def installed() -> list[EntryPoint]:
     """Our own come first, so that no other plugin can take their names."""
-    return sorted(
-        entry_points(group="aux_chat"),
-        key=lambda each: (each.dist is None or each.dist.name != "dsh-aux-chat", each.name),
-    )
+    return sorted(entry_points(group="aux_chat"), key=lambda each: (not is_ours(each), each.name))
 
 
 async def load(
-    plugins: list[EntryPoint], registry: Registry, host: Host, row: object
-) -> dict[str, str]:
-    """Returns why, for each plugin that did not load."""
+    plugins: list[EntryPoint],
+    registry: Registry,
+    host: Host,
+    row: object,
+    blockers: Collection[str] = (),
+) -> None:
+    """`blockers` are the plugins for whose sake an earlier sidecar had to be ended."""
     configs = _split_config(row, {plugin.name for plugin in plugins})
-    failures = {}
     for plugin in plugins:
         name = plugin.name
+        if name in registry.loaded or name in registry.failures:
+            problems.report(
+                name, f"is installed twice; {plugin.value} is ignored", "Uninstall one."
+            )
+            continue
         try:
+            if name in blockers:
+                raise SetupError("it blocked the process until that was ended")
             registry.add_listeners(name, plugin.load())
-            own = [each for each in registry.listeners("setup") if hooks.owner(each) == name]
-            await hooks.gather(own, name, app=App(name, host, registry, configs.get(name, {})))
-            _check_declarations(registry, name)
-        except Exception as error:
-            registry.remove(name)
-            failures[name] = str(error) or type(error).__name__
-            traceback = None if isinstance(error, SetupError) else error
-            logger.opt(exception=traceback).error("plugin {} is off: {}", name, failures[name])
-    return failures
+            app = App(name, host, registry, configs.get(name, {}))
+            for listener in registry.listeners("setup"):
+                if hooks.owner(listener) == name:
+                    await hooks.invoke(listener, {"app": app}, _SETUP_SECONDS)
+            registry.loaded.append(name)
+        except (Exception, SystemExit) as error:
+            reason = (
+                "its setup did not finish in time"
+                if isinstance(error, TimeoutError)
+                else str(error)
+            )
+            registry.remove(name, reason or type(error).__name__)
+            problems.report(
+                name,
+                f"is off: {registry.failures[name]}",
+                "Correct its config, or update or uninstall it; then restart DSH.",
+                None if isinstance(error, SetupError) else error,
+            )
 
 
 def _split_config(row: object, names: set[str]) -> dict[str, Any]:
@@ -53,15 +74,3 @@ def _split_config(row: object, names: set[str]) -> dict[str, Any]:
         **{name: row[name] for name in sections if row.get(name) is not None},
         TOP_LEVEL_PLUGIN: {key: value for key, value in row.items() if key not in sections},
     }
-
-
-def _check_declarations(registry: Registry, plugin: str) -> None:
-    """Fails now, for this plugin, what would otherwise fail the manifest or the first call."""
-    for endpoint in registry.endpoints.values():
-        if endpoint.plugin == plugin:
-            try:
-                _ = endpoint.payload_type, endpoint.declaration()
-            except (KeyError, TypeError) as error:
-                raise SetupError(
-                    f"the handler of {endpoint.name} needs a payload annotated with a Struct"
-                ) from error

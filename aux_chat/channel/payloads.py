@@ -35,11 +35,11 @@ class Operation(Payload, kw_only=True):
 
 def parse_line(text: str, into: type[T]) -> T:
     """A command's input: one line of JSON."""
-    line = check_size(text).strip()
+    line = text.strip()
     if not line:
-        raise _bad("the payload is empty; expected one line of JSON")
+        raise bad_payload("the payload is empty; expected one line of JSON")
     if "\n" in line or "\r" in line:
-        raise _bad("the payload has several lines; expected one line of JSON")
+        raise bad_payload("the payload has several lines; expected one line of JSON")
     return parse(line, into)
 
 
@@ -48,13 +48,13 @@ def parse(text: str, into: type[T]) -> T:
     try:
         return msgspec.json.decode(text, type=into)
     except msgspec.DecodeError as error:
-        raise _bad(shorten(str(error), 300)) from None
+        raise bad_payload(shorten(str(error), 300)) from None
 
 
 def check_size(text: str, limit: int = MAX_BYTES) -> str:
     """The space that follows a command's name does not count."""
     if len(text.removeprefix(" ").encode()) > limit:
-        raise _bad(f"the payload is over the limit of {limit / 2**20:g} MiB ({limit} bytes)")
+        raise bad_payload(f"the payload is over the limit of {limit / 2**20:g} MiB ({limit} bytes)")
     return text
 
 
@@ -70,8 +70,8 @@ def _check_depth(text: str) -> None:
             continue
         depth += 1 if token in "[{" else -1
         if depth > MAX_DEPTH:
-            raise _bad(f"the payload is nested over {MAX_DEPTH} levels deep - at `{field}`")
+            raise bad_payload(f"the payload is nested over {MAX_DEPTH} levels deep - at `{field}`")
 
 
-def _bad(reason: str) -> Refusal:
+def bad_payload(reason: str) -> Refusal:
     return Refusal("bad-payload", reason)

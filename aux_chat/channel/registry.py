@@ -2,6 +2,7 @@
 
 from types import ModuleType
 
+import msgspec
 import pluggy
 
 from aux_chat.channel import hooks
@@ -15,15 +16,28 @@ class Registry:
         self._manager.add_hookspecs(hookspecs)
         self._claimed_only: set[str] = set()
         self.endpoints: dict[tuple[str, str], Endpoint] = {}
-        self.watched_events: set[str] = set()
-        self.keywords: dict[str, str] = {}
+        self.watches: set[tuple[str, str]] = set()
+        """Each a plugin and a type of log event."""
+        self.keywords: dict[str, tuple[str, str]] = {}
+        """The plugin and the command line, by keyword."""
+        self.loaded: list[str] = []
+        self.failures: dict[str, str] = {}
+        """Why each plugin that is off is off."""
+        self.configs: dict[str, object] = {}
         self.claims: dict[str, str] = {}
         """The plugin that has claimed each session."""
 
     def add_endpoint(self, endpoint: Endpoint) -> None:
+        # Fails now, for this plugin, what would otherwise fail the manifest or the first call.
+        _ = endpoint.payload_type, msgspec.json.encode(endpoint.declaration())
         taken = self.endpoints.setdefault((endpoint.kind, endpoint.name), endpoint)
         if taken is not endpoint:
             raise SetupError(f"the {taken.kind} {taken.name} belongs to plugin {taken.plugin}")
+
+    def add_keyword(self, plugin: str, word: str, line: str) -> None:
+        if word in self.keywords:
+            raise SetupError(f"the keyword {word} is taken, by plugin {self.keywords[word][0]}")
+        self.keywords[word] = plugin, line
 
     def add_listeners(self, plugin: str, listeners: object, *, claimed_only: bool = False) -> None:
         name = f"{plugin}#{id(listeners)}"
@@ -35,7 +49,9 @@ class Registry:
         if claimed_only:
             self._claimed_only.add(name)
 
-    def remove(self, plugin: str) -> None:
+    def remove(self, plugin: str, reason: str) -> None:
+        self.failures[plugin] = reason
+        self.keywords = {word: each for word, each in self.keywords.items() if each[0] != plugin}
         for name, _ in self._manager.list_name_plugin():
             if name.partition("#")[0] == plugin:
                 self._manager.unregister(name=name)

@@ -6,15 +6,22 @@ from importlib.metadata import EntryPoint
 
 import msgspec
 
-from aux_chat.channel import hooks, loading
+from aux_chat.channel import hooks, startup
 from aux_chat.channel.calls import Caller
 from aux_chat.channel.endpoints import Call, Route
 from aux_chat.channel.errors import Refusal
 from aux_chat.channel.ledger import Ledger
+from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.host.link import Link, Method
 from aux_chat.host.port import Host
 from aux_chat.host.records import Boot, Event, Excerpt, Layout, Message, Record, Request, Step
+
+_LEDGER = "ledger"
+
+
+class _Declared(Record):
+    refused: dict[str, str]
 
 
 class _Invocation(Record):
@@ -50,7 +57,6 @@ class _Logged(Record):
 
 class Server:
     _caller: Caller
-    _failures: dict[str, str]
 
     def __init__(
         self,
@@ -65,7 +71,7 @@ class Server:
         self._on_boot = on_boot
         self.methods: dict[str, Method] = {
             "initialize": (Boot, self._initialize),
-            "run": (object, self._run_in_background),
+            "run": (_Declared, self._run_in_background),
             "ping": (object, self._ping),
             "command/run": (_Invocation, partial(self._run_for_text, "command")),
             "tool/run": (_Invocation, partial(self._run_for_text, "tool")),
@@ -79,23 +85,16 @@ class Server:
     async def _initialize(self, boot: Boot) -> dict[str, object]:
         self._on_boot(boot)
         host = Host(self._link, boot)
-        self._caller = Caller(boot.generation, Ledger(boot.stash, host.stash))
-        self._failures = await loading.load(self._plugins, self._registry, host, boot.config)
-        await hooks.gather(self._registry.listeners("start"))
-        endpoints = self._registry.endpoints.values()
-        return {
-            **{
-                f"{kind}s": [each.declaration() for each in endpoints if each.kind == kind]
-                for kind in ("command", "route", "tool")
-            },
-            "events": sorted(self._registry.watched_events),
-            "keywords": self._registry.keywords,
-            "allSteps": bool(self._registry.listeners_about(None, "pre_step")),
-            "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
-        }
+        ledger = Ledger(boot.stash.get(_LEDGER, {}), partial(host.stash, _LEDGER))
+        self._caller = Caller(boot.generation, ledger)
+        await startup.start(self._plugins, self._registry, host, boot)
+        return startup.manifest(self._registry)
 
-    async def _run_in_background(self, _: object) -> None:
-        await hooks.side_by_side(self._registry.listeners("run"))
+    async def _run_in_background(self, declared: _Declared) -> None:
+        for endpoint in self._registry.endpoints.values():
+            if reason := declared.refused.get(endpoint.name):
+                problems.report(endpoint.plugin, f"has no {endpoint.name}: {reason}", "Rename it.")
+        await hooks.broadcast(self._registry.listeners("run"), None)
 
     async def _ping(self, _: object) -> None:
         """Any answer shows that the event loop is turning."""
@@ -145,17 +144,31 @@ class Server:
         return {"parts": parts, "toolsOf": layouts[0].tools_of}
 
     async def _idle(self, idle: _Idle) -> None:
-        listeners = self._registry.listeners_about(idle.session_id, "session_idle")
-        await hooks.gather(listeners, session_id=idle.session_id)
+        await _tell(
+            self._registry.listeners_about(idle.session_id, "session_idle"), idle.session_id
+        )
 
     async def _logged(self, logged: _Logged) -> None:
-        listeners = self._registry.listeners_about(logged.session_id, "session_event")
-        await hooks.gather(listeners, session_id=logged.session_id, event=logged.event)
+        session_id, event, registry = logged.session_id, logged.event, self._registry
+        listeners = registry.listeners_about(session_id, "session_event")
+        watching = [
+            each for each in listeners if (hooks.owner(each), event.type) in registry.watches
+        ]
+        await _tell(watching, session_id, event=event)
+        if event.type == "turn/end":
+            listeners = registry.listeners_about(session_id, "turn_end")
+            await _tell(
+                listeners, session_id, turn=event.data["turn"], reason=event.data["reason"]["kind"]
+            )
 
     def _require(self, plugin: str | None) -> None:
         """A rule outlives a reload that its plugin did not survive."""
-        if plugin in self._failures:
-            raise RuntimeError(f"plugin {plugin} is off: {self._failures[plugin]}")
+        if plugin in self._registry.failures:
+            raise RuntimeError(f"plugin {plugin} is off: {self._registry.failures[plugin]}")
+
+
+async def _tell(listeners: hooks.Listeners, session_id: str, **args: object) -> None:
+    await hooks.broadcast(listeners, hooks.TIMEOUT_SECONDS, session_id=session_id, **args)
 
 
 def _by_reference(part: Message | Excerpt) -> object:

@@ -32,6 +32,42 @@ def web(demo: bool, patches: tuple[str, ...], dsh_arguments: tuple[str, ...]) ->
     become_host(patches, dsh_arguments, demo=demo)
 
 
+_profile_option = click.option(
+    "--profile", default="web", show_default=True, help="The DSH profile."
+)
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what would change.")
+
+
+@main.command()
+@_profile_option
+@_dry_run_option
+def install(profile: str, dry_run: bool) -> None:
+    """Add the plugin to your own DSH, in $DSH_HOME or else ~/.dsh."""
+    from aux_chat.cli.profile import Profile, apply, users_home
+
+    apply(Profile(users_home(), profile).plan_install(), dry_run=dry_run)
+
+
+@main.command()
+@_profile_option
+@_dry_run_option
+def uninstall(profile: str, dry_run: bool) -> None:
+    """Take the plugin out of your own DSH. Your config and sessions stay."""
+    from aux_chat.cli.leftovers import plan_reveal
+    from aux_chat.cli.profile import Profile, apply, users_home
+
+    home = users_home()
+    apply([*plan_reveal(home), *Profile(home, profile).plan_uninstall()], dry_run=dry_run)
+
+
+@main.command()
+def doctor() -> None:
+    """Show the host, its features, the plugins and their config, with a fix for each problem."""
+    from aux_chat.cli.doctor import run
+
+    raise SystemExit(0 if run() else 1)
+
+
 @main.command()
 def selftest() -> None:
     """Walk through every feature on a scratch DSH, and print what happens."""

@@ -4,22 +4,29 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 import deepseek_harness_runtime
 import platformdirs
 
+from aux_chat.cli.profile import Profile
 from aux_chat.host import launch
+
+
+def own_home(*, demo: bool) -> Path:
+    """Demo chats stay apart from real ones."""
+    return platformdirs.user_data_path("dsh-aux-chat") / ("demo" if demo else "home")
 
 
 def become_host(patches: Sequence[str], dsh_arguments: Sequence[str], *, demo: bool) -> None:
     home = os.environ.get("DSH_HOME", "").strip()
     if not home:
-        # Demo chats stay apart from real ones.
-        home = str(platformdirs.user_data_path("dsh-aux-chat") / ("demo" if demo else "home"))
+        home = str(own_home(demo=demo))
         click.echo(f"aux-chat: DSH_HOME is not set; using {home}", err=True)
     os.environ.update(launch.environment(home))
-    ours = [launch.PLUGIN_PATCH]
+    profile = Profile(Path(home).expanduser(), "web")
+    ours = [] if profile.record and profile.listed else [launch.PLUGIN_PATCH]
     if demo:
         os.environ.update(launch.model_environment(_start_demo_model()))
         ours.append(launch.DEMO_PATCH)

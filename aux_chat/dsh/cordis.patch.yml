@@ -1,3 +1,3 @@
 - insert:
     - id: aux-chat
-      name: ./host/index.js
+      name: ./host/entry.js

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent.parent / "dsh"
+ADAPTER = PACKAGE / "host" / "index.js"
 PLUGIN_PATCH = PACKAGE / "cordis.patch.yml"
 MEND_PATCH = PACKAGE / "bundled" / "mend.patch.yml"
 DEMO_PATCH = PACKAGE / "bundled" / "demo.patch.yml"
@@ -18,6 +19,7 @@ def environment(home: Path | str) -> dict[str, str]:
     return {
         "DSH_HOME": str(home),
         "AUX_CHAT_PYTHON": sys.executable,
+        "AUX_CHAT_ADAPTER": str(ADAPTER),
         "AUX_CHAT_MEND": str(PACKAGE / "bundled" / "mend.cjs"),
     }
 

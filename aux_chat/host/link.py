@@ -64,6 +64,10 @@ class Link:
         result: T = msgspec.json.decode(reply.frame.result, type=returns)
         return result
 
+    def notify(self, method: str, /, **params: object) -> None:
+        """Expects no answer, and so may be called from any thread."""
+        self._send(method=method, params=params)
+
     async def serve(self, lines: AsyncIterable[bytes], methods: Mapping[str, Method]) -> None:
         """Answers requests concurrently. When the input ends, what still runs is cancelled."""
         async with anyio.create_task_group() as tasks:

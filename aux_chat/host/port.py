@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 import msgspec
 
+from aux_chat.host.features import Feature, describe_lack
 from aux_chat.host.link import HostError, Link
 from aux_chat.host.records import (
     Answer,
@@ -44,6 +45,12 @@ class Host:
         """The sessions that were open in this host before this sidecar started."""
         self.spill_root = boot.spill_root
         """Where this host process keeps oversize tool output."""
+
+    def lacks(self, *features: Feature) -> list[str]:
+        """A warning for each of these that is missing; with none named, for all that are."""
+        return [
+            describe_lack(each) for each in sorted(self.missing) if each in features or not features
+        ]
 
     async def describe(self, session_id: str) -> Session | None:
         """A session that is live or on disk, without waking it."""
@@ -218,6 +225,6 @@ class Host:
             "rule/set", None, sessionId=session_id, rule=signed, onlyIfBlank=only_if_blank
         )
 
-    async def stash(self, key: str, value: str | None) -> None:
+    def stash(self, shelf: str, key: str, value: str | None) -> None:
         """Leaves a value with the adapter, which hands it to a restarted sidecar."""
-        await self._link.call("stash/set", None, key=key, value=value)
+        self._link.notify("stash/set", shelf=shelf, key=key, value=value)

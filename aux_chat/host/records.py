@@ -5,16 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-Feature = Literal[
-    "answer-when-gone",
-    "drop-cache",
-    "plugin-records",
-    "restore-session",
-    "select-model",
-    "stop-agent",
-    "unarchive",
-]
-"""Something that not every DSH has. The probes are in `dsh/host/internals.js`."""
+from aux_chat.host.features import Feature
 
 
 class Record(msgspec.Struct, rename="camel"):
@@ -28,7 +19,8 @@ class Boot(Record):
     config: Any
     home: str
     missing: frozenset[Feature] = frozenset()
-    stash: tuple[tuple[str, str], ...] = ()
+    stash: dict[str, dict[str, str]] = {}
+    version: str | None = None
     live: frozenset[str] = frozenset()
     spill_root: str | None = None
 

@@ -10,13 +10,15 @@ from aux_chat.sessions.markers import Marker, Markers
 
 class Chats:
     def __init__(self, app: App, config: Config) -> None:
-        self._app = app
+        self.app = app
         self.host = app.host
         self.config = config
         self.markers = Markers(app.state_dir)
         self.locks = Locks()
         # Without a way back, archiving would swallow every question.
         self.hides = config.hide_from_sidebar and "unarchive" not in app.host.missing
+        if "tool-history" in app.host.missing:
+            config.share_prefix = False
 
     @hookimpl
     def aux_origin(self, session_id: str) -> Origin | None:
@@ -53,7 +55,7 @@ class Chats:
             reads=prefix.excerpts if prefix else [],
             text_of=list(sharing.STANDING_KINDS),
         )
-        await self._app.claim(marker.session_id, rule, only_if_blank=only_if_blank)
+        await self.app.claim(marker.session_id, rule, only_if_blank=only_if_blank)
 
     async def hide(self, session_id: str) -> None:
         if not self.hides:
@@ -90,6 +92,8 @@ class Chats:
         )
         await self._forget(marker)
         logger.info("deleted {}", marker.session_id)
+        if marker.state != "claimed":
+            await self.app.announce("after_aux_end", **marker.names)
         return erased
 
     async def keep(self, marker: Marker) -> None:
@@ -112,5 +116,5 @@ class Chats:
         logger.info("{} was used without us, and is the user's now", marker.session_id)
 
     async def _forget(self, marker: Marker) -> None:
-        await self._app.release(marker.session_id)
+        await self.app.release(marker.session_id)
         self.markers.remove(marker.session_id)

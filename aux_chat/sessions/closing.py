@@ -15,6 +15,8 @@ class Closing:
     async def end(self, payload: ClosePayload, call: Call) -> EndResult:
         async with self._chats.locks[payload.session_id]:
             marker = await self._owned(payload, call)
+            if marker.state == "open":
+                await self._chats.app.ask_leave("before_aux_end", **marker.names)
             marker.state = "ending"
             with suppress(OSError):  # On a full disk, deleting is the cure.
                 self._chats.markers.save(marker)

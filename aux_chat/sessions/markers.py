@@ -31,10 +31,17 @@ class Marker(Record, kw_only=True):
     turn: int = 0
     """The last turn that we let through."""
     inheritance: Inheritance = msgspec.field(default_factory=Inheritance)
+    added_text: str = ""
+    """From other plugins."""
     asked: bool = False
     obstacle: Obstacle | None = None
     """Why the prefix was not shared in the latest request or, until `asked`, will not be."""
     result: InitResult | None = None
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The arguments of the hooks about a side chat."""
+        return {"session_id": self.session_id, "parent_id": self.parent_id}
 
     @property
     def kept(self) -> bool:

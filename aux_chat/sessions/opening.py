@@ -11,15 +11,6 @@ from aux_chat.sessions.contract import Info, InitPayload, InitResult, check_id, 
 from aux_chat.sessions.inheritance import inherit
 from aux_chat.sessions.markers import Marker
 
-_WITHOUT = {
-    "answer-when-gone": "a retried /aux-end gets the host's session/not-found",
-    "drop-cache": "the host's cached outline of a side chat outlasts it",
-    "plugin-records": "a side chat shows in the sidebar while it answers",
-    "restore-session": "the parent's history cannot be read back after a reload",
-    "stop-agent": "a closed side chat is deleted only at the next start",
-    "unarchive": "a side chat stays visible in the sidebar",
-}
-
 
 class Opening:
     def __init__(self, chats: Chats) -> None:
@@ -38,7 +29,11 @@ class Opening:
                 return await self._reclaim(payload, marker)
             if marker:
                 raise Refusal("already-initialized", f"{payload.session_id} is a side chat already")
-            return await self._create(payload)
+            result = await self._create(payload)
+        await self._chats.app.announce(
+            "after_aux_init", session_id=payload.session_id, parent_id=payload.mirror_of
+        )
+        return result
 
     async def _reclaim(self, payload: InitPayload, marker: Marker | None) -> InitResult:
         if marker is None or marker.state != "open" or marker.result is None:
@@ -74,6 +69,7 @@ class Opening:
             state="claimed",
             generation=self._host.generation,
         )
+        await self._chats.app.ask_leave("before_aux_init", **marker.names)
         try:
             return await self._adopt(marker, child)
         except Exception as error:
@@ -100,6 +96,9 @@ class Opening:
             chats.hide(child.id),
             inherit(self._host, chats.config, marker, parent, parent_marker),
             self._copy_settings(parent, child),
+        )
+        marker.added_text = "\n\n".join(
+            map(str, await chats.app.collect("mirror_text", **marker.names))
         )
         if marker.obstacle == "unreadable":
             warnings.append("The main session's history could not be read.")
@@ -130,11 +129,7 @@ class Opening:
         """Returns the warnings."""
         label = "侧聊" if is_chinese(parent.title or "") else "Side chat"
         title = " · ".join(filter(None, [label, parent.title]))
-        lacking = sorted(self._host.missing & _WITHOUT.keys())
-        return [
-            *await self._host.copy_settings(parent.settings, child, title),
-            *(f"This DSH lacks {name}, so {_WITHOUT[name]}." for name in lacking),
-        ]
+        return [*await self._host.copy_settings(parent.settings, child, title), *self._host.lacks()]
 
     def _info(self, marker: Marker, session: Session, created_at: int) -> Info:
         settings = session.settings

@@ -13,19 +13,19 @@ class Recovery:
 
     @hookimpl
     async def start(self) -> None:
-        for session_id in self._chats.markers.ids():
+        markers = self._chats.markers
+        found = list(filter(None, map(markers.get, markers.ids())))
+        # All rules first: there may not be time for all the rest.
+        for marker in found:
+            await self._chats.enforce(marker)
+        for marker in found:
             try:
-                if marker := self._chats.markers.get(session_id):
-                    await self._recover(marker)
+                if marker.state == "keeping":
+                    await self._chats.keep(marker)
+                elif not marker.kept:
+                    await self._resume_or_sweep(marker)
             except (HostError, OSError) as error:
-                logger.warning("{} is left for the next start: {}", session_id, error)
-
-    async def _recover(self, marker: Marker) -> None:
-        await self._chats.enforce(marker)
-        if marker.state == "keeping":
-            await self._chats.keep(marker)
-        elif not marker.kept:
-            await self._resume_or_sweep(marker)
+                logger.warning("{} is left for the next start: {}", marker.session_id, error)
 
     async def _resume_or_sweep(self, marker: Marker) -> None:
         chats = self._chats

@@ -7,6 +7,9 @@ from aux_chat.sessions.contract import Obstacle
 from aux_chat.sessions.inheritance import is_cold, mirror_text
 from aux_chat.sessions.markers import Marker
 
+_ADDED = "aux-chat-added"
+"""Apart from the mirror, which a shared prefix replaces."""
+
 _LASTING: tuple[Obstacle, ...] = ("cold", "context-full")
 """Sharing again after one of these would bill the whole history afresh."""
 
@@ -26,9 +29,10 @@ class Turns:
                 await chats.unhide(step.session_id)
         messages = await next()
         # Not at init: a message logged before the first system prompt corrupts the stored log.
-        if marker and messages and step.opening and (text := await mirror_text(chats.host, marker)):
-            return [Message(mirror.KIND, text), *messages]
-        return messages
+        if not (marker and messages and step.opening):
+            return messages
+        inherited = {mirror.KIND: await mirror_text(chats.host, marker), _ADDED: marker.added_text}
+        return [*(Message(kind, text) for kind, text in inherited.items() if text), *messages]
 
     @hookimpl
     async def session_idle(self, session_id: str) -> None:

@@ -21,7 +21,11 @@ _QUIET_ROWS = (
 
 
 class ScratchHost(Client):
-    """Use it as a context manager. `rows` are further patch rows; `home` may be another host's."""
+    """Use it as a context manager.
+
+    `rows` are further patch rows. A given `home` is used as it is, with no row written.
+    `command` starts another DSH than the bundled one.
+    """
 
     def __init__(
         self,
@@ -31,6 +35,7 @@ class ScratchHost(Client):
         rows: Sequence[object] = (),
         env: Mapping[str, str] | None = None,
         home: Path | None = None,
+        command: Sequence[str] | None = None,
     ) -> None:
         self.home = home or folder / "home"
         self.workspace = folder / "workspace"
@@ -38,6 +43,7 @@ class ScratchHost(Client):
         for directory in (self.home, self.workspace, self.temp):
             directory.mkdir(parents=True, exist_ok=True)
         self._console = folder / "console.txt"
+        self._command = command or [*resolve_bundled_launch_args(), *launch.web_arguments()]
         self._rows = rows
         self._env = env or {}
         self.model = ScriptedModel()
@@ -59,16 +65,15 @@ class ScratchHost(Client):
 
     def configure(self, config: Mapping[str, object] | None = None, *, on: bool = True) -> None:
         """Writes our row. A running host soon applies the plugin again, if the row has changed."""
-        entry = str(launch.PACKAGE / "host" / "index.js")
+        entry = str(launch.PACKAGE / "host" / "entry.js")
         row = {"id": "aux-chat", "name": entry, "config": config or {}, "disabled": not on}
         patch = json.dumps([*_QUIET_ROWS, {"insert": [row]}, *self._rows])
         (self.home / "cordis.patch.yml").write_text(patch, encoding="utf-8")
 
     def start(self, port: int = 0) -> None:
-        arguments = [*launch.web_arguments(), "--no-open", f"--port={port}"]
         with self._console.open("wb") as console:
             self.process = subprocess.Popen(
-                [*resolve_bundled_launch_args(), *arguments],
+                [*self._command, "--no-open", f"--port={port}"],
                 cwd=self.workspace,
                 stdin=subprocess.DEVNULL,
                 stdout=console,

@@ -1,5 +1,6 @@
 """The HTTP routes: dsh-auto-handoff's, in its shapes, and those of our own page."""
 
+from handoff.config import SWITCH_SECONDS
 from handoff.parts import Parts
 from handoff.routes.handoff import HandoffRoutes
 from handoff.routes.page import Page
@@ -20,7 +21,7 @@ def add_routes(parts: Parts, watch: Watch) -> None:
     route("/api/handoff/ack", handoff.ack)
     route("/api/handoff/health", handoff.health, _GET)
     route("/api/handoff/status", handoff.status, _GET)
-    route("/api/handoff/fire", handoff.fire)
+    route("/api/handoff/fire", handoff.fire, timeout=SWITCH_SECONDS)
     route("/api/handoff/fire-ack", handoff.fire_ack)
 
     route("/api/session/switch", session.switch, max_bytes=MAX_BODY_BYTES)

@@ -1,16 +1,12 @@
 import json
 import os
 import re
-import subprocess
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import psutil
+from support import AUX_CHAT, cli
 
 from aux_chat.testing import Client, wait_for
-
-AUX_CHAT = Path(sys.executable).with_name("aux-chat")
 
 
 @contextmanager
@@ -81,14 +77,28 @@ def test_an_unknown_config_key_is_named_and_dsh_still_starts(tmp_path):
     assert "unknown field `mirrorMax`" in console
 
 
-def test_selftest_passes():
-    done = subprocess.run([AUX_CHAT, "selftest"], capture_output=True, text=True)
+def test_installed_and_started_by_us_it_loads_once(tmp_path):
+    cli("install", home=tmp_path / "home")
+    with web(tmp_path, DSH_HOME=str(tmp_path / "home")) as (client, console):
+        assert client.command(client.create_session(tmp_path), "handoff-status")["ok"]
+    assert "warning" not in console
+    assert (tmp_path / "home/aux-chat/sidecar.log").read_text().count("started in") == 1
+
+
+def test_selftest_passes(tmp_path):
+    done = cli("selftest", home=tmp_path)
     assert done.returncode == 0, done.stdout
     assert '"logRemoved": true' in done.stdout
 
 
-def test_selftest_fails_when_the_host_cannot_start():
-    env = {**os.environ, "DSH_RUNTIME_MODE": "broken"}
-    done = subprocess.run([AUX_CHAT, "selftest"], capture_output=True, text=True, env=env)
+def test_selftest_fails_when_the_host_cannot_start(tmp_path):
+    done = cli("selftest", home=tmp_path, DSH_RUNTIME_MODE="broken")
     assert done.returncode == 1
     assert "FAIL" in done.stdout
+
+
+def test_the_doctor_tries_the_bundled_host_if_none_has_run(tmp_path):
+    done = cli("doctor", home=tmp_path)
+    assert done.returncode == 0, done.stdout
+    for part in ("0.2.1-rc.2", "feature unarchive: ok", "aux, handoff", '"triggerRatio": 0.65'):
+        assert part in done.stdout

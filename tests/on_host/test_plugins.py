@@ -1,15 +1,20 @@
+import inspect
 import json
+import re
 
 import pytest
-from support import FIXTURES, Host, at_once, refused
+from support import FIXTURES, ROOT, Host, at_once, cli, refused
 
+from aux_chat import hookspecs
 from aux_chat.testing import Reply, wait_for
+
+WITH_PLUGINS = {"PYTHONPATH": str(FIXTURES / "plugins")}
 
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
-    config, env = {"sample": {"greeting": "你好"}}, {"PYTHONPATH": str(FIXTURES / "plugins")}
-    with Host(tmp_path_factory.mktemp("plugins"), config, env=env) as running:
+    config = {"sample": {"greeting": "你好"}}
+    with Host(tmp_path_factory.mktemp("plugins"), config, env=WITH_PLUGINS) as running:
         yield running
 
 
@@ -43,10 +48,15 @@ def test_any_command_gets_idempotency_and_the_generation_check(host, parent):
 
 
 def test_a_plugin_hears_events_and_can_tell_a_side_chat(host, parent):
-    def report(session):
-        return json.loads(host.execute(session, "/report"))
+    def report(session, about=""):
+        return json.loads(host.execute(session, f"/report {about}"))
 
-    wait_for(lambda: report(parent) == {"aux": False, "heard": ["turn/end", "idle"]})
+    assert report(parent, "-")["heard"] == ["start", "run"]
+    wait_for(lambda: set(report(parent)["heard"]) == {"turn/end", "turn 1 completed", "idle"})
+    host.end(host.new_aux(parent))
+    successor = host.hand_off(parent)
+    assert report(parent)["heard"][3:] == ["aux opened", "aux ended", successor]
+    assert not report(parent)["aux"]
     aux = host.new_aux(parent, "Hello?")
     assert report(aux)["aux"]
     host.keep(aux)
@@ -66,16 +76,124 @@ def test_a_listener_can_add_to_a_step_or_veto_it(host, parent):
         assert host.events(session, "turn/end")[-1]["data"]["reason"] == {"kind": "blocked"}
 
 
+def test_a_plain_json_schema_types_a_payload(host, parent):
+    first = host.command(parent, "add", numbers=[1, 2], operationId="op")
+    assert (first["sum"], host.command(parent, "add", numbers=[1, 2], operationId="op")) == (
+        3,
+        first,
+    )
+    with refused("bad-payload", r"numbers\[1\]"):
+        host.command(parent, "add", numbers=[1, "2"])
+    with refused("bad-payload", "operationId"):
+        host.command(parent, "add", numbers=[], operationId=7)
+    with refused("stale-generation"):
+        host.command(parent, "add", numbers=[], hostGeneration="gen-old")
+    assert json.loads(host.use_tool(parent, "add", numbers=[4]))["sum"] == 4
+
+
+def test_a_plugin_contributes_to_side_chats_and_packs(host, parent):
+    prompt = host.last_prompt(host.new_aux(parent, "So?"))
+    assert "The build is green." in prompt.removeprefix(host.last_prompt(parent))
+    assert prompt.startswith(host.last_prompt(parent))
+    successor = host.hand_off(parent)
+    assert "Branch: main" in host.said(successor)[0]
+    assert "port is ####" in host.said(successor)[0]
+    assert "port is ####" in host.use_tool(successor, "handoff_recall", query="staging")
+    assert "7413" not in host.last_prompt(successor)
+
+
+def test_a_plugin_can_claim_a_session_and_lay_out_its_requests(host):
+    session = host.new_session()
+    assert json.loads(host.execute(session, "/claim")) == [session]
+    host.ask(session, "Hello.")
+    assert "Laid out by a plugin." in host.last_prompt(session)
+    assert json.loads(host.execute(session, "/report"))["aux"]
+
+
+@pytest.mark.parametrize(
+    ("title", "told"), [("veto", "refused: it is titled"), ("raise", "failed")]
+)
+def test_a_veto_refuses_and_so_does_a_veto_hook_that_fails(host, parent, title, told):
+    aux, blank = host.new_aux(parent), host.fork_blank(parent)
+    host.rpc("session/rename", request={"sessionId": parent, "title": title})
+    before = host.sessions().keys()
+    for attempt in (
+        lambda: host.init(blank, parent),
+        lambda: host.end(aux),
+        lambda: host.hand_off(parent),
+    ):
+        with refused("invalid-request", f"plugin sample {told}"):
+            attempt()
+    assert host.sessions().keys() == before
+
+
+def test_a_text_filter_that_fails_lets_nothing_through(host):
+    source = host.new_session("This is unmaskable.")
+    with refused("invalid-request", "failed in handoff_text"):
+        host.hand_off(source)
+    assert host.successors(source) == []
+
+
+def is_named(host, problem):
+    """In the log, and by the doctor."""
+    logged = (host.home / "aux-chat" / "sidecar.log").read_text(encoding="utf-8")
+    return problem in logged and f"PROBLEM: {problem}" in cli("doctor", home=host.home).stdout
+
+
 def test_broken_plugins_are_named_and_the_others_go_on(host, parent):
-    assert "plugin broken is off: No module named 'no_such_module'" in host.output
-    assert "plugin squatter is off: the command aux-end belongs to plugin aux" in host.output
+    host.execute(parent, '/greet {"name": "Ada"}')
+    for problem in (
+        "plugin broken is off: No module named 'no_such_module'",
+        "plugin squatter is off: the command aux-end belongs to plugin aux",
+        "plugin sleeper is off: its setup did not finish in time",
+        "plugin quitter is off: giving up",
+        "plugin sample has no feedback",
+        "plugin sample prints to stdout",
+    ):
+        assert is_named(host, problem), problem
     with refused("unknown-command"):
         host.execute(parent, "/squat")
-    assert host.end(host.new_aux(parent, "raise"))["ok"]
 
 
-@pytest.mark.parametrize("fault", ["raise", "dawdle", "block"])
-def test_a_faulty_listener_does_not_fail_an_ordinary_turn(host, parent, fault):
-    host.ask(parent, fault)
-    assert host.model.requests(parent)[-1].blocks[-1][1]["text"] == fault
-    wait_for(host.answers)
+@pytest.mark.parametrize(
+    ("fault", "problem"),
+    [
+        ("raise", "raised RuntimeError in pre_step"),
+        ("dawdle", "did not finish in time in pre_step"),
+    ],
+)
+def test_a_faulty_listener_is_named_and_fails_no_turn(host, parent, fault, problem):
+    for session in (parent, host.new_aux(parent)):
+        host.ask(session, fault)
+        assert fault in host.last_prompt(session).split("7413")[-1]
+        assert is_named(host, f"plugin sample {problem}")
+
+
+def test_a_plugin_that_blocks_is_ended_and_left_out(start_host):
+    host = start_host(env=WITH_PLUGINS)
+    blocked, session = host.sidecar(), host.new_session("block")
+    assert host.said(session) == ["block"]
+    wait_for(lambda: host.sidecar() not in (blocked, None) and host.answers())
+    assert is_named(host, "plugin sample is off: it blocked the process")
+    assert host.end(host.new_aux(session, "block"))["ok"]
+
+
+def test_each_hook_has_a_doc_and_is_implemented_by_the_sample():
+    hooks = [name for name, each in vars(hookspecs).items() if hasattr(each, "aux_chat_spec")]
+    doc = (ROOT / "docs" / "PLUGINS.md").read_text(encoding="utf-8")
+    sample = (FIXTURES / "plugins" / "sample.py").read_text(encoding="utf-8")
+    assert len(hooks) > 15
+    for name in hooks:
+        arguments = ", ".join(inspect.signature(getattr(hookspecs, name)).parameters)
+        assert f"`{name}({arguments})`" in doc
+        assert re.search(rf"@hookimpl\n *(async )?def {name}\(", sample), name
+
+
+def test_the_tutorial_works(start_host, tmp_path):
+    doc = (ROOT / "docs" / "PLUGINS.md").read_text(encoding="utf-8")
+    (tmp_path / "greeter.py").write_text(re.search(r"```python\n(.*?)```", doc, re.DOTALL)[1])
+    (info := tmp_path / "greeter-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: greeter\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[aux_chat]\ngreeter = greeter\n")
+    host = start_host(env={"PYTHONPATH": str(tmp_path)})
+    assert host.execute(host.new_session(), "/greet Ada") == "Hello, Ada!"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aux_chat import Refusal
-from aux_chat.channel.payloads import MAX_BYTES, MAX_DEPTH, parse_line
+from aux_chat.channel.payloads import MAX_BYTES, MAX_DEPTH, check_size, parse_line
 
 
 def test_the_depth_limit_is_exact():
@@ -17,9 +17,9 @@ def test_the_depth_limit_is_exact():
 
 def test_the_size_limit_is_exact():
     text = "x" * (MAX_BYTES - 2)
-    assert parse_line(f' "{text}"', str) == text
+    assert check_size(f' "{text}"')
     with pytest.raises(Refusal, match="1 MiB"):
-        parse_line(f' "{text}x"', str)
+        check_size(f' "{text}x"')
 
 
 def test_spacing_and_a_line_end_around_the_payload_are_ignored():

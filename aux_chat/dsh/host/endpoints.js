@@ -14,6 +14,8 @@ const JSON_HEADERS = {
 export class Endpoints {
   /** @type {Manifest | undefined} */
   manifest
+  /** @type {Record<string, string>} why the host would not register an endpoint, by its name */
+  refused = {}
   /** @type {(() => void)[]} */
   #disposers = []
   #ctx
@@ -33,6 +35,7 @@ export class Endpoints {
     if (JSON.stringify(manifest) === JSON.stringify(this.manifest)) return
     for (const dispose of this.#disposers.splice(0)) dispose()
     this.manifest = manifest
+    this.refused = {}
     const { commands, connection, tools } = this.#ctx
     for (const each of manifest.commands) this.#add(commands, this.#command(each, manifest))
     for (const each of manifest.routes) this.#add(connection.fetch, this.#route(each, manifest))
@@ -49,13 +52,13 @@ export class Endpoints {
     return { commandId: `cmd-${randomUUID()}`, result }
   }
 
-  /** @param {any} registry @param {object} definition */
+  /** @param {any} registry @param {any} definition */
   #add(registry, definition) {
     try {
       this.#disposers.push(registry.register(definition))
     } catch (error) {
       // A name that the host already uses must not cost the other plugins theirs.
-      console.error(`aux-chat: ${error}`)
+      this.refused[definition.name ?? definition.path] = `${error}`
     }
   }
 

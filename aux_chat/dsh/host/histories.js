@@ -26,7 +26,7 @@ function capture(
   return {
     throughSeq,
     messages: session.deriveMessages(),
-    toolHistory: session.toolHistory(),
+    toolHistory: session.toolHistory?.(),
     header: session.requestHeader(),
     contextWindow: session.requestContext()?.contextWindow,
   }

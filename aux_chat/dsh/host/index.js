@@ -11,15 +11,13 @@ import { workCalls } from './calls/work.js'
 import { serveClient } from './client-files.js'
 import { Endpoints } from './endpoints.js'
 import { relayEvents } from './events.js'
-import { answerWhenGone, probe } from './internals.js'
+import { answerWhenGone, hostVersion, probe } from './internals.js'
 import { relayKeywords } from './keywords.js'
 import { relayRequests } from './requests.js'
 import { enforceRules } from './rules.js'
 import { Sidecar } from './sidecar.js'
 import { relaySteps } from './steps.js'
 import { publishViews } from './views.js'
-
-export const name = 'aux-chat'
 
 const SERVICES = [
   'agentDefaultModel',
@@ -37,7 +35,6 @@ const SERVICES = [
   'sessionTitle',
   'systemPrompt',
   'tools',
-  'workingDirectory',
   'workspaceRegistry',
 ]
 
@@ -45,17 +42,19 @@ const SERVICES = [
  * Needs no service, so that Python starts while the rest of the host does.
  * @param {import('./types.js').Context} ctx
  * @param {unknown} config checked by Python
+ * @param {string} python
  */
-export async function apply(ctx, config) {
-  const python = process.env.AUX_CHAT_PYTHON
-  if (!python) throw new Error('AUX_CHAT_PYTHON is not set; start DSH with `aux-chat web`')
+export async function start(ctx, config, python) {
   const sidecar = new Sidecar(python)
   ctx.effect(() => () => sidecar.stop())
   ctx.inject(SERVICES, (/** @type {import('./types.js').Context} */ ctx) =>
     connect(ctx, sidecar, config ?? {}),
   )
   // The host prints its URL when this returns, and clients then expect the commands to be there.
-  await sidecar.ready().catch((error) => console.error(`aux-chat: ${error.message}`))
+  await sidecar.ready().catch((error) => {
+    const absent = SERVICES.filter((service) => !ctx.get(service)).join(', ')
+    console.error(`aux-chat: ${absent ? `this DSH lacks ${absent}; upgrade it` : error.message}`)
+  })
 }
 
 /**
@@ -66,7 +65,8 @@ export async function apply(ctx, config) {
 async function connect(ctx, sidecar, config) {
   const generation = `gen-${randomUUID()}`
   /** What Python wants back after a restart, for as long as this generation lasts. */
-  const stash = new Map()
+  /** @type {Record<string, Record<string, string>>} */
+  const stash = {}
   const liveIds = () => ctx.sessions.list().map((/** @type {any} */ session) => session.id)
   // Taken now: while the first sidecar starts, a page that reconnects wakes what a crash left.
   const liveAtApply = liveIds()
@@ -83,8 +83,11 @@ async function connect(ctx, sidecar, config) {
     ...workCalls(ctx),
     ...modelCalls(ctx),
     ...eraseCalls(ctx),
-    'stash/set': ({ key, value }) =>
-      void (value === null ? stash.delete(key) : stash.set(key, value)),
+    'stash/set'({ shelf, key, value }) {
+      stash[shelf] ??= Object.create(null)
+      if (value === null) delete stash[shelf][key]
+      else stash[shelf][key] = value
+    },
   }
   relayRequests(ctx, sidecar)
   relayKeywords(ctx, () => endpoints.manifest?.keywords ?? {})
@@ -104,11 +107,12 @@ async function connect(ctx, sidecar, config) {
       home: ctx.get('dshHomePath')(),
       spillRoot: ctx.get('spillStore')?.root,
       missing,
-      stash: [...stash],
+      stash,
+      version: await hostVersion(ctx),
       live: endpoints.manifest ? liveIds() : liveAtApply,
     })
     endpoints.declare(manifest)
-    link.notify('run', {})
+    link.notify('run', { refused: endpoints.refused })
   }
   ctx.effect(() => sidecar.attach({ methods, greet }))
 }

@@ -20,7 +20,8 @@ const PROBES = {
   'select-model': (ctx) => ctx.sessionController.agents.selectForNextRequest,
   'answer-when-gone': (ctx) => ctx.get('typertGateway')[ORIGINAL].dispatchRpc,
   'plugin-records': () => sessionModule.appendPluginRecord,
-  'restore-session': (ctx) => ctx.sessions.projections && sessionModule.Session.fromRestore,
+  'restore-session': () => sessionModule.Session.fromRestore,
+  'tool-history': () => sessionModule.Session.prototype.toolHistory,
   unarchive: (ctx) => ctx.workspaceRegistry.unarchiveSession,
 }
 
@@ -34,6 +35,15 @@ export async function probe(/** @type {Context} */ ctx) {
       return true
     }
   })
+}
+
+/** Older hosts do not say. */
+export async function hostVersion(/** @type {Context} */ ctx) {
+  const boot = await ctx
+    .get('loader')
+    .import('@deepseek-ai/dsh-app-boot')
+    .catch(() => ({}))
+  return boot.getDshRuntimeVersion?.()
 }
 
 /** What stops an agent's turn and jobs, closes its log and takes it off the session list. */

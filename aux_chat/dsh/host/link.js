@@ -101,7 +101,8 @@ export class Link {
   /** @param {{id: number, method: string, params: unknown}} request */
   async #serve({ id, method, params }) {
     try {
-      this.#send({ id, result: (await this.methods[method](params)) ?? null })
+      const result = (await this.methods[method](params)) ?? null
+      if (id !== undefined) this.#send({ id, result })
     } catch (/** @type {any} */ error) {
       const data = typeof error?.code === 'string' ? error.code : (error?.name ?? null)
       this.#send({

@@ -14,6 +14,10 @@ export function textOf(/** @type {HostMessage} */ message) {
   return parts.join('\n')
 }
 
+/** Older hosts give a system prompt no kind of its own. */
+export const kindOf = (/** @type {HostMessage} */ { role, source }) =>
+  role === 'system' ? 'system-prompt' : source.kind
+
 export function sizeOf(/** @type {HostMessage} */ message) {
   let size = 0
   for (const block of message.content) size += (block.text ?? block.arguments ?? '').length
@@ -32,7 +36,7 @@ export function plain(message, clip) {
   return {
     id: message.id,
     role: message.role,
-    kind: message.source.kind,
+    kind: kindOf(message),
     text: clip === 0 ? '' : textOf(message).slice(0, clip),
     size: sizeOf(message),
     calls: callsOf(message).map(({ id, name, arguments: json }) => ({

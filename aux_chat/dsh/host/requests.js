@@ -3,7 +3,7 @@
 import { consult } from './deadline.js'
 import { describeRequest, historyAt } from './histories.js'
 import { compactionThreshold } from './internals.js'
-import { hosted, plain } from './messages.js'
+import { hosted, kindOf, plain } from './messages.js'
 import { rules } from './rules.js'
 
 /** Marks a request that a plugin makes on top of a session's history. */
@@ -31,7 +31,7 @@ export function relayRequests(ctx, sidecar) {
           sessionId: session.id,
           setup: describeRequest(request, request.tools),
           messages: request.messages.map((/** @type {any} */ message) =>
-            plain(message, rule.textOf.includes(message.source.kind) ? undefined : 0),
+            plain(message, rule.textOf.includes(kindOf(message)) ? undefined : 0),
           ),
           measuredTokens: ctx.sessionProjections.snapshot(session, ['contextPressure']).values
             .contextPressure?.projectedTokens,

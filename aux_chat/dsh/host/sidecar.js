@@ -75,13 +75,7 @@ export class Sidecar {
   /** @param {string} method @param {object} params @param {AbortSignal} [signal] */
   async call(method, params, signal) {
     const link = await this.ready()
-    const watchdog = setInterval(() => this.#probe(), PROBE_AFTER_MS)
-    try {
-      return await link.call(method, params, signal)
-    } finally {
-      clearInterval(watchdog)
-      if (signal?.aborted) this.#probe()
-    }
+    return this.#watched(link, link.call(method, params, signal), signal)
   }
 
   /** Dropped while the sidecar is down: plugins catch up in their `start` hook. */
@@ -89,12 +83,23 @@ export class Sidecar {
     this.#link?.notify(method, params)
   }
 
+  /** @param {Link} link @param {Promise<any>} work @param {AbortSignal} [signal] */
+  async #watched(link, work, signal) {
+    const watchdog = setInterval(() => this.#probe(link), PROBE_AFTER_MS)
+    try {
+      return await work
+    } finally {
+      clearInterval(watchdog)
+      if (signal?.aborted) this.#probe(link)
+    }
+  }
+
   /** Slow work still answers a ping. A blocked process does not. */
-  async #probe() {
-    if (this.#probing || !this.#link) return
+  async #probe(/** @type {Link} */ link) {
+    if (this.#probing) return
     this.#probing = true
     const verdict = setTimeout(this.#kill, HUNG_AFTER_MS)
-    await this.#link.call('ping', {}).catch(() => {})
+    await link.call('ping', {}).catch(() => {})
     clearTimeout(verdict)
     this.#probing = false
   }
@@ -118,8 +123,8 @@ export class Sidecar {
 
   /** @param {string} python */
   async #runOnce(python) {
-    // -P keeps the user's working directory off the import path.
-    const child = spawn(python, ['-P', '-m', 'aux_chat.cli.sidecar'], {
+    // -P keeps the user's working directory off the import path. The host's paths are UTF-8 in any locale.
+    const child = spawn(python, ['-P', '-X', 'utf8', '-m', 'aux_chat.cli.sidecar'], {
       stdio: ['pipe', 'pipe', 'inherit'],
       windowsHide: true,
     })
@@ -144,7 +149,9 @@ export class Sidecar {
     const { methods, greet } = await this.#host.promise
     link.methods = methods
     try {
-      await greet(link)
+      // However long Python takes to start; from then on, it is plugins that run.
+      await link.call('ping', {})
+      await this.#watched(link, greet(link))
       this.#link = link
       this.#up.resolve()
     } catch (error) {

@@ -79,7 +79,9 @@ export class Endings {
         break
       } catch (/** @type {any} */ error) {
         if (ALREADY_GONE.includes(error.code)) break
-        if (wait === COMPLAIN_AFTER_MS) notify(t('notDeleted', { text: error.message }))
+        const vetoed = error.code === 'invalid-request'
+        if (vetoed || wait === COMPLAIN_AFTER_MS) notify(t('notDeleted', { text: error.message }))
+        if (vetoed) break
         await sleep(wait)
       }
     }

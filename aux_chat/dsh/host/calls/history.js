@@ -2,7 +2,7 @@
 
 import { describeRequest, historyAt } from '../histories.js'
 import { compactionThreshold } from '../internals.js'
-import { callsOf, plain, sizeOf } from '../messages.js'
+import { callsOf, kindOf, plain, sizeOf } from '../messages.js'
 
 /** @typedef {import('../types.js').HostMessage} HostMessage */
 
@@ -41,13 +41,13 @@ export function historyCalls(ctx) {
       const reader = ctx.agents.get(readerId)
       const history = await historyAt(ctx, { sessionId, throughSeq }, reader?.session)
       const { messages, header, contextWindow } = history
-      const entries = messages.filter(({ source }) => !skip.includes(source.kind))
+      const entries = messages.filter((message) => !skip.includes(kindOf(message)))
       return {
         throughSeq: history.throughSeq,
         entries: entries.length,
         chars: entries.reduce((sum, message) => sum + sizeOf(message), 0),
         tail: tailOf(entries, tailChars, clip),
-        picked: messages.filter(({ source }) => pick.includes(source.kind)).map((m) => plain(m)),
+        picked: messages.filter((m) => pick.includes(kindOf(m))).map((m) => plain(m)),
         openCalls: openCalls(messages),
         setup: header && describeRequest(header.config, header.tools),
         compactsAt:

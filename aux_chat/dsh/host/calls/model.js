@@ -19,7 +19,7 @@ export function modelCalls(ctx) {
         ...(route ? { provider: config.provider, ...route } : config),
         maxTokens,
         tools,
-        toolHistory: session.toolHistory(),
+        toolHistory: session.toolHistory?.(),
         messages: [...session.deriveMessages(), hosted({ role: 'user', kind: OWN_PURPOSE, text })],
         sessionId,
         purpose: OWN_PURPOSE,

@@ -141,7 +141,7 @@ const SETTERS = {
     if (approval) session.append('approval/policy', { policy: approval })
   },
   planMode: (ctx, agent, on) => ctx.agentPresets.serviceFor(agent, 'planMode').set(agent, on),
-  directory: (ctx, agent, path) => ctx.workingDirectory.set(agent, path),
+  directory: (ctx, agent, path) => ctx.get('workingDirectory').set(agent, path),
   workspaceId: (ctx, agent, id) => ctx.workspaceRegistry.get(id).attachSession(agent.id),
   title: (ctx, agent, title) => ctx.sessionTitle.rename(agent.session, title),
 }

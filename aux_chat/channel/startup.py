@@ -1,0 +1,56 @@
+"""A sidecar's first steps: load and start the plugins, and tell the adapter what they declare."""
+
+import sys
+from datetime import datetime
+from importlib.metadata import EntryPoint
+
+from aux_chat.channel import hooks, loading, report
+from aux_chat.channel.errors import Refusal
+from aux_chat.channel.oversight import Oversight
+from aux_chat.channel.problems import problems
+from aux_chat.channel.registry import Registry
+from aux_chat.host.port import Host
+from aux_chat.host.records import Boot
+
+_BLOCKER = "blocker"
+_START_SECONDS = 8
+
+
+async def start(plugins: list[EntryPoint], registry: Registry, host: Host, boot: Boot) -> None:
+    started = datetime.now().isoformat(sep=" ", timespec="seconds")
+
+    def save_report() -> None:
+        current = report.Report(
+            started=started,
+            host_version=boot.version,
+            python=sys.executable,
+            log_file=str(host.log_file),
+            missing=sorted(host.missing),
+            loaded=registry.loaded,
+            config=registry.configs,
+            problems=list(problems.found),
+        )
+        report.save(host.home, current)
+
+    problems.on_new = save_report
+    Oversight(plugins).start(lambda name, now: host.stash(_BLOCKER, name, "yes" if now else None))
+    await loading.load(plugins, registry, host, boot.config, boot.stash.get(_BLOCKER, {}))
+    await hooks.broadcast(registry.listeners("start"), _START_SECONDS)
+    save_report()
+
+
+def manifest(registry: Registry) -> dict[str, object]:
+    endpoints = registry.endpoints.values()
+    events = {event_type for _, event_type in registry.watches}
+    if registry.listeners("turn_end"):
+        events.add("turn/end")
+    return {
+        **{
+            f"{kind}s": [each.declaration() for each in endpoints if each.kind == kind]
+            for kind in ("command", "route", "tool")
+        },
+        "events": sorted(events),
+        "keywords": {word: line for word, (_, line) in registry.keywords.items()},
+        "allSteps": bool(registry.listeners_about(None, "pre_step")),
+        "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
+    }

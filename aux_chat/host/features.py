@@ -1,0 +1,29 @@
+"""What not every DSH has, and what we do without it. The probes are in `dsh/host/internals.js`."""
+
+from typing import Literal
+
+Feature = Literal[
+    "answer-when-gone",
+    "drop-cache",
+    "plugin-records",
+    "restore-session",
+    "select-model",
+    "stop-agent",
+    "tool-history",
+    "unarchive",
+]
+
+WITHOUT: dict[Feature, str] = {
+    "answer-when-gone": "a retried /aux-end gets the host's session/not-found",
+    "drop-cache": "the host's cached outline of a side chat outlasts it",
+    "plugin-records": "the page cannot hide side chats or follow a handoff, and recall ends at one",
+    "restore-session": "a parent's history cannot be read back after a reload",
+    "select-model": "new sessions use the default model",
+    "stop-agent": "a closed side chat is deleted only at the next start",
+    "tool-history": "side chats get the mirror instead of the shared history",
+    "unarchive": "side chats stay visible in the sidebar",
+}
+
+
+def describe_lack(feature: Feature) -> str:
+    return f"This DSH lacks {feature}, so {WITHOUT[feature]}."

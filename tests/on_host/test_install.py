@@ -1,0 +1,149 @@
+import json
+import os
+import subprocess
+
+import pytest
+from deepseek_harness_runtime import resolve_bundled_launch_args
+from support import FIXTURES, cli, contents
+
+from aux_chat.testing import wait_for
+
+PLAIN_DSH = [*resolve_bundled_launch_args(), "web"]
+NOT_BY_US = {"AUX_CHAT_PYTHON": "", "AUX_CHAT_ADAPTER": ""}
+USERS_PATCH = """# My own comment.
+- {id: session-telemetry-otel, disabled: true}
+- id: aux-chat
+  config: {mirrorMaxChars: 5000}
+"""
+
+
+@pytest.fixture
+def home(tmp_path):
+    """As a user's DSH has left it, and the user since."""
+    home = tmp_path / "我的 dsh"
+    env = {**os.environ, "DSH_HOME": str(home)}
+    subprocess.run([*PLAIN_DSH, "--dump-config"], env=env, check=True, capture_output=True)
+    manifest = home / "profiles/web/package.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()), indent="\t"), newline="\r\n")
+    (home / "profiles/web/cordis.patch.yml").write_text(USERS_PATCH)
+    return home
+
+
+@pytest.fixture
+def plain_dsh(start_host, home):
+    return lambda: start_host(home=home, command=PLAIN_DSH, env=NOT_BY_US)
+
+
+def session_in(host, text):
+    session = host.rpc("session/create", request={"cwd": str(host.workspace)})["sessionId"]
+    host.ask(session, text)
+    return session
+
+
+def test_after_an_install_plain_dsh_has_both_features_and_the_users_config(home, plain_dsh):
+    assert "add dsh-aux-chat to the bundles" in cli("install", home=home).stdout
+    host = plain_dsh()
+    parent = session_in(host, "The staging port is 7413.")
+    assert "7413" in host.last_prompt(host.new_aux(parent, "Which port?"))
+    assert "7413" in host.last_prompt(host.hand_off(parent))
+    assert "dsh-aux-chat" in host.http.get("/").text
+    doctor = cli("doctor", home=home)
+    assert doctor.returncode == 0, doctor.stdout
+    assert "installed in profile web" in doctor.stdout
+    assert '"mirrorMaxChars": 5000' in doctor.stdout
+
+
+def test_a_dry_run_a_repeat_and_an_uninstall_leave_every_byte(home):
+    before = contents(home), sorted(home.rglob("*"))
+    assert "Would write" in cli("install", "--dry-run", home=home).stdout
+    assert contents(home) == before[0]
+    cli("install", home=home)
+    installed = contents(home)
+    assert cli("install", home=home).stdout == "Nothing to change.\n"
+    cli("uninstall", "--dry-run", home=home)
+    assert contents(home) == installed
+    cli("uninstall", home=home)
+    assert (contents(home), sorted(home.rglob("*"))) == before
+
+
+def test_on_an_empty_home_an_uninstall_leaves_it_empty(tmp_path):
+    cli("install", home=tmp_path)
+    assert contents(tmp_path)
+    cli("uninstall", home=tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_uninstall_keeps_what_changed_since(home):
+    cli("install", home=home)
+    manifest = home / "profiles/web/package.json"
+    manifest.write_text(manifest.read_text().replace('"dsh-aux-chat"', '"dsh-aux-chat", "another"'))
+    cli("uninstall", home=home)
+    assert json.loads(manifest.read_text())["dsh"]["profile"]["bundles"][2:] == ["another"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "manifest", "told"),
+    [
+        (["--profile", "nowhere"], None, "there is no profile"),
+        (["--profile", "../web"], None, "not the name of a profile"),
+        ([], "{oops", "not valid JSON"),
+        ([], "{}", "no list dsh.profile.bundles"),
+    ],
+)
+def test_what_cannot_be_installed_is_named_and_left_alone(home, arguments, manifest, told):
+    if manifest:
+        (home / "profiles/web/package.json").write_text(manifest)
+    before, done = contents(home), cli("install", *arguments, home=home)
+    assert (done.returncode, contents(home)) == (1, before)
+    assert told in done.stderr
+
+
+def test_an_uninstall_leaves_no_hidden_session(home, plain_dsh):
+    cli("install", home=home)
+    host = plain_dsh()
+    aux = host.new_aux(session_in(host, "Hello."), "Aside.")
+    stored = home / "storages/workspace.json"
+    wait_for(lambda: aux in stored.read_text())
+    assert "running DSH" in cli("uninstall", home=home).stderr
+    host.stop(crash=True)
+    assert aux in cli("uninstall", home=home).stdout
+    host.start()
+    host.ask(aux, "Ordinary now?")
+    assert "Ordinary now?" in host.last_prompt(aux)
+
+
+def test_without_its_python_dsh_still_starts_and_says_how_to_mend_it(home, plain_dsh):
+    cli("install", home=home)
+    record = home / "profiles/web/node_modules/dsh-aux-chat/install.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "python": "/gone/python"}))
+    host = plain_dsh()
+    assert host.model.requests(session_in(host, "Hello."))
+    assert "/gone/python is gone" in host.output
+    assert "run `aux-chat install`" in host.output
+    assert "Fix: Run `aux-chat install" in cli("doctor", home=home).stdout
+    cli("install", home=home)
+    host.restart()
+    assert host.answers()
+
+
+@pytest.mark.skipif("OLD_DSH" not in os.environ, reason="$OLD_DSH is not the dsh of 0.1.5rc1")
+def test_on_an_old_host_what_is_missing_is_turned_off_and_named(start_host, tmp_path):
+    home = tmp_path / "old"
+    cli("install", home=home)
+    rows = [
+        {"id": "session-title-llm", "disabled": True},  # Not in that wheel.
+        {"id": "session-telemetry-otel", "disabled": True},
+        {"insert": [{"id": "mend", "name": str(FIXTURES / "mend-old-host.mjs")}]},
+    ]
+    (home / "cordis.patch.yml").write_text(json.dumps(rows))
+    host = start_host(home=home, command=[os.environ["OLD_DSH"], "web"], env=NOT_BY_US)
+    # It speaks another protocol to the model: our script's answers fail, but the requests arrive.
+    parent = session_in(host, "The staging port is 7413.")
+    aux = host.new_session()
+    result = host.init(aux, parent)
+    host.ask(aux, "Which port?")
+    assert any("lacks unarchive" in warning for warning in result["warnings"])
+    assert "7413" in json.dumps(host.model.requests(aux)[0].body)
+    assert host.end(aux)["logRemoved"]
+    assert "7413" in json.dumps(host.model.requests(host.hand_off(parent))[0].body)
+    assert "PROBLEM: feature unarchive is missing" in cli("doctor", home=home).stdout
