@@ -75,7 +75,7 @@ class Hand:
                 # Without its zero bytes, PowerShell's UTF-16 reads as ASCII.
                 named = _SESSION_ID.search(file.read(4096).replace(b"\0", b""))
             self._file.unlink()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return
         session_id = named[0].decode().lower() if named else self.likeliest
         try:

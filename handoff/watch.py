@@ -8,11 +8,11 @@ import anyio
 from anyio.abc import TaskGroup
 from loguru import logger
 
-from aux_chat import VIEW_EVENT, Event, Locks, Occupancy, Refusal, Session, hookimpl
+from aux_chat import Event, Locks, Occupancy, Refusal, Session, hookimpl
 from handoff.parts import Parts
-from handoff.switch import VIEW_KEY, Repeat
+from handoff.switch import Repeat
 
-EVENTS = ("step/end", "compaction/start", VIEW_EVENT)
+EVENTS = ("step/end", "compaction/start")
 
 _TICK_SECONDS = 0.4
 _RETRY_SECONDS = 2
@@ -29,6 +29,7 @@ class Watch:
         self._threshold = parts.threshold
         self._hand = parts.hand
         self._tasks: TaskGroup | None = None
+        self._last_failure = ""
         self._locks = Locks()
         self._seen: set[str] = set()
         self.last_occupancy: Occupancy | None = None
@@ -42,9 +43,11 @@ class Watch:
             self._threshold.reached.discard(session_id)  # The person has chosen to compact.
         elif event.type == "compaction/start":
             self._threshold.reached.add(session_id)
-        elif event.type == VIEW_EVENT and "sessionId" in (event.data.get(VIEW_KEY) or {}):
-            self._threshold.reached.discard(session_id)
-            self._hand.forget(session_id)
+
+    @hookimpl
+    def after_handoff(self, session_id: str | None) -> None:
+        self._threshold.reached.discard(session_id or "")
+        self._hand.forget(session_id or "")
 
     @hookimpl
     def session_idle(self, session_id: str) -> None:
@@ -61,7 +64,7 @@ class Watch:
     def _later(self, work: Coroutine[Any, Any, None]) -> None:
         """A handoff may take longer than a hook is given."""
         if self._tasks:
-            self._tasks.start_soon(_logging_failure, work)
+            self._tasks.start_soon(self._logging_failure, work)
         else:
             work.close()
 
@@ -72,12 +75,12 @@ class Watch:
 
     async def _retry_for_ever(self) -> None:
         """Nothing announces that a draft has expired, a job has ended or a side chat has closed."""
-        await _logging_failure(self._recover())
+        await self._logging_failure(self._recover())
         while True:
             for source_id in list(self._switch.waiting):
-                await _logging_failure(self._switch.resume(source_id))
+                await self._logging_failure(self._switch.resume(source_id))
             for successor_id in list(self._acks.to_archive):
-                await _logging_failure(self._acks.archive_source(successor_id))
+                await self._logging_failure(self._acks.archive_source(successor_id))
             await anyio.sleep(_RETRY_SECONDS)
 
     async def _recover(self) -> None:
@@ -91,7 +94,7 @@ class Watch:
             elif handoff.state in ("waiting", "switching") and handoff.source_id:
                 self._switch.waiting.add(handoff.source_id)
             elif handoff.state == "switching":
-                await _logging_failure(self._switch.carry_out(handoff))
+                await self._logging_failure(self._switch.carry_out(handoff))
         await self._archiving.finish_earlier()
 
     async def _after_step(self, session_id: str, seq: int) -> None:
@@ -122,9 +125,11 @@ class Watch:
         if not (stopped or self._hand.was_asked(session.id, marks)):
             await self._hand.ask_to_wrap_up(session.id)
 
-
-async def _logging_failure(work: Awaitable[None]) -> None:
-    try:
-        await work
-    except Exception:
-        logger.exception("handoff's background work failed")
+    async def _logging_failure(self, work: Awaitable[None]) -> None:
+        """What is retried every moment would otherwise flood the log."""
+        try:
+            await work
+        except Exception as error:
+            if repr(error) != self._last_failure:
+                logger.exception("handoff's background work failed")
+            self._last_failure = repr(error)

@@ -5,7 +5,20 @@ from hypothesis import settings
 from support import Host
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=2000)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="every kill point, and long random runs")
+
+
+def pytest_configure(config):
+    settings.load_profile("long" if config.getoption("--long") else "seeded")
+
+
+@pytest.fixture
+def long_run(request):
+    return request.config.getoption("--long")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """JSON-RPC 2.0 in both directions, one frame a line."""
 
 import itertools
+import re
 from collections.abc import AsyncIterable, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ Method = tuple[type[Any], Callable[[Any], Awaitable[object]]]
 """The type of a method's params, and its handler."""
 
 _METHOD_FAILED = -32000
+_HEAD = re.compile(rb'\{"jsonrpc":"2\.0","id":(\d{1,18}),("method")?')
 _NULL = msgspec.Raw(b"null")
 
 
@@ -70,26 +72,43 @@ class Link:
 
     async def serve(self, lines: AsyncIterable[bytes], methods: Mapping[str, Method]) -> None:
         """Answers requests concurrently. When the input ends, what still runs is cancelled."""
+        known: dict[str, Method] = {**methods, "$/cancel": (_Frame, self._cancel)}
         async with anyio.create_task_group() as tasks:
             async for line in lines:
-                frame = msgspec.json.decode(line, type=_Frame)
+                frame = self._decode(line)
                 if frame.method is None:
                     if reply := self._awaited.get(frame.id):
                         reply.frame = frame
                         reply.arrived.set()
-                elif frame.method == "$/cancel":
-                    if scope := self._running.get(msgspec.json.decode(frame.params)["id"]):
-                        scope.cancel()
                 else:
                     scope = anyio.CancelScope()
                     if frame.id is not None:
                         self._running[frame.id] = scope
-                    tasks.start_soon(self._answer, frame, methods[frame.method], scope)
+                    tasks.start_soon(self._answer, frame, known, scope)
             tasks.cancel_scope.cancel()
 
-    async def _answer(self, request: _Frame, method: Method, scope: anyio.CancelScope) -> None:
-        params_type, handler = method
+    def _decode(self, line: bytes) -> _Frame:
+        """A frame that cannot be read, as when it is nested too deep, fails its own call alone."""
         try:
+            return msgspec.json.decode(line, type=_Frame)
+        except (ValueError, RecursionError) as error:
+            logger.error("a frame of {} bytes is unreadable: {}", len(line), type(error).__name__)
+        if head := _HEAD.match(line):
+            failure = _Failure("the sidecar could not read the frame")
+            if not head[2]:
+                return _Frame(int(head[1]), error=failure)
+            self._send(id=int(head[1]), error={"code": _METHOD_FAILED, "message": failure.message})
+        return _Frame()
+
+    async def _cancel(self, target: _Frame) -> None:
+        if scope := self._running.get(target.id):
+            scope.cancel()
+
+    async def _answer(
+        self, request: _Frame, methods: Mapping[str, Method], scope: anyio.CancelScope
+    ) -> None:
+        try:
+            params_type, handler = methods[request.method or ""]
             with scope:
                 result = await handler(msgspec.json.decode(request.params, type=params_type))
                 if request.id is not None:

@@ -5,7 +5,7 @@ import time
 from loguru import logger
 from msgspec import UNSET, structs
 
-from aux_chat import Call, HostError, Refusal, Session, is_chinese, shorten, together
+from aux_chat import Call, HostError, Refusal, Session, Settings, is_chinese, shorten, together
 from aux_chat.sessions.chats import Chats
 from aux_chat.sessions.contract import Info, InitPayload, InitResult, check_id, check_target
 from aux_chat.sessions.inheritance import inherit
@@ -21,8 +21,9 @@ class Opening:
         check_id("sessionId", payload.session_id)
         check_id("mirrorOf", payload.mirror_of)
         check_target(payload.session_id, call.session_id)
-        request = shorten(payload.request_id or "", 64)
-        logger.info("{} {} for request {!r}", payload.mode, payload.session_id, request)
+        if payload.request_id:
+            request = shorten(payload.request_id, 64)
+            logger.info("{} {} for request {!r}", payload.mode, payload.session_id, request)
         async with self._chats.locks[payload.session_id]:
             marker = await self._chats.owned(payload.session_id)
             if payload.mode == "reclaim":
@@ -45,7 +46,7 @@ class Opening:
             if session is None:
                 raise _not_created(payload)
             marker.generation = self._host.generation
-            marker.result.info = self._info(marker, session, marker.result.info.created_at)
+            marker.result.info = self._info(marker, session.settings, marker.result.info.created_at)
             marker.result.shared = marker.shared
             await self._chats.enforce(marker)
             await self._chats.hide(marker.session_id)
@@ -53,7 +54,9 @@ class Opening:
         return structs.replace(marker.result, reclaimed=True)
 
     async def _create(self, payload: InitPayload) -> InitResult:
-        child = await self._host.describe(payload.session_id)
+        child, parent = await together(
+            self._host.describe(payload.session_id), self._parent(payload.mirror_of)
+        )
         if child is None:
             raise _not_created(payload)
         if child.parent_id not in (None, payload.mirror_of):
@@ -71,7 +74,7 @@ class Opening:
         )
         await self._chats.app.ask_leave("before_aux_init", **marker.names)
         try:
-            return await self._adopt(marker, child)
+            return await self._adopt(marker, child, parent)
         except Exception as error:
             marker.state = "claimed"
             try:
@@ -82,48 +85,53 @@ class Opening:
                 raise _not_blank(child) from None
             raise
 
-    async def _adopt(self, marker: Marker, child: Session) -> InitResult:
+    async def _parent(self, parent_id: str) -> Session | Refusal:
+        """The refusal is for later: the contract has other checks come first."""
+        try:
+            parent = await self._host.describe(parent_id)
+        except HostError as error:
+            return Refusal("mirror-missing", f"{parent_id} cannot be read ({error.code})")
+        return parent or Refusal("mirror-missing", f"there is no session {parent_id}")
+
+    async def _adopt(self, marker: Marker, child: Session, parent: Session | Refusal) -> InitResult:
         chats = self._chats
-        parent = await self._parent(marker.parent_id)
+        if isinstance(parent, Refusal):
+            raise parent
         parent_marker = chats.markers.get(parent.id)
         if parent_marker and not parent_marker.kept:
             raise Refusal("nested-aux", f"{parent.id} is a side chat itself")
         chats.markers.save(marker)
-
         # From here on, a step of the session waits for the lock that we hold.
         await chats.enforce(marker, only_if_blank=True)
-        _, inherited, warnings = await together(
-            chats.hide(child.id),
+        await together(chats.hide(child.id), self._furnish(marker, child, parent, parent_marker))
+        marker.state = "open"
+        chats.markers.save(marker)
+        assert marker.result
+        return marker.result
+
+    async def _furnish(
+        self, marker: Marker, child: Session, parent: Session, parent_marker: Marker | None
+    ) -> None:
+        chats = self._chats
+        inherited, warnings, added = await together(
             inherit(self._host, chats.config, marker, parent, parent_marker),
             self._copy_settings(parent, child),
+            chats.app.collect("mirror_text", **marker.names),
         )
-        marker.added_text = "\n\n".join(
-            map(str, await chats.app.collect("mirror_text", **marker.names))
-        )
+        marker.added_text = "\n\n".join(map(str, added))
         if marker.obstacle == "unreadable":
             warnings.append("The main session's history could not be read.")
-        adopted = await self._host.describe(child.id) or child
+        # With no warning, the child now has exactly the parent's settings.
+        like = (warnings and await self._host.describe(child.id)) or parent
         marker.result = InitResult(
             ok=True,
-            info=self._info(marker, adopted, round(time.time() * 1000)),
+            info=self._info(marker, like.settings, round(time.time() * 1000)),
             warnings=warnings,
             downgrade=inherited.form,
             inherited=inherited,
             shared=marker.shared,
         )
         await together(chats.enforce(marker), chats.publish(marker))
-        marker.state = "open"
-        chats.markers.save(marker)
-        return marker.result
-
-    async def _parent(self, parent_id: str) -> Session:
-        try:
-            parent = await self._host.describe(parent_id)
-        except HostError as error:
-            raise Refusal("mirror-missing", f"{parent_id} cannot be read ({error.code})") from None
-        if parent is None:
-            raise Refusal("mirror-missing", f"there is no session {parent_id}")
-        return parent
 
     async def _copy_settings(self, parent: Session, child: Session) -> list[str]:
         """Returns the warnings."""
@@ -131,10 +139,9 @@ class Opening:
         title = " · ".join(filter(None, [label, parent.title]))
         return [*await self._host.copy_settings(parent.settings, child, title), *self._host.lacks()]
 
-    def _info(self, marker: Marker, session: Session, created_at: int) -> Info:
-        settings = session.settings
+    def _info(self, marker: Marker, settings: Settings, created_at: int) -> Info:
         return Info(
-            session_id=session.id,
+            session_id=marker.session_id,
             mirror_of=marker.parent_id,
             cwd=settings.directory,
             provider=settings.model.provider,

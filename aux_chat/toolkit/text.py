@@ -8,7 +8,7 @@ _LATIN_WORD = re.compile("[A-Za-z]+")
 
 def defuse(text: str, *tags: str) -> str:
     """Keeps `text` from opening or closing one of the `tags` that frame it."""
-    return re.sub(rf"<(?=\s*/?\s*(?:{'|'.join(tags)})\b)", "&lt;", text, flags=re.IGNORECASE)
+    return re.sub(rf"<(?=\s*+/?\s*+(?:{'|'.join(tags)})\b)", "&lt;", text, flags=re.IGNORECASE)
 
 
 def shorten(text: str, limit: int) -> str:

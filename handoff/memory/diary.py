@@ -24,7 +24,7 @@ def add_entry(diary: Document, entry: Entry) -> int:
     table_end = headings[0][0] if headings else len(diary.lines)
 
     def counter(key: str, value: str = r"(?P<value>\d{1,9})") -> tuple[int, re.Match[str]] | None:
-        row = rf"\s*[|｜]?[\s*`]*{key}[\s*`]*[|｜][\s*`]*{value}(?!\d).*"
+        row = rf"\s*+[|｜]?[\s*`]*+{key}[\s*`]*[|｜][\s*`]*{value}(?!\d).*"
         return diary.locate(key, row, table_end)
 
     last, total = counter("last_diary_seq"), counter("total_count")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-FENCE = re.compile(r"\s*(?:`{3,}[^`]*|~{3,}.*)")
+FENCE = re.compile(r"\s*+(?:`{3,}+[^`]*|~{3}.*)")
 
 
 class ArchiveError(Exception):

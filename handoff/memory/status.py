@@ -13,7 +13,8 @@ _OURS = "  # dsh-aux-chat"
 
 _SECTION = re.compile(r" {0,3}##(?!#)")
 _ITEM = re.compile(r"(\s*)-\s+(.*)")
-_PLAIN_YAML = re.compile(r"[^\W\d][\w ./()，。、-]*[ \u3400-\u9fff][\w ./()，。、-]*")
+_PLAIN_YAML = re.compile(r"(?=.*[ \u3400-\u9fff])[^\W\d][\w ./()，。、-]*")
+"""One word might be read as a value, such as `no`."""
 
 
 def add_section(status: Document, entry: Entry, number: int) -> None:
@@ -24,7 +25,7 @@ def add_section(status: Document, entry: Entry, number: int) -> None:
     def field(key: str, value: str) -> tuple[int, re.Match[str]] | None:
         return status.locate(key, rf"\s*{key}\s*[:：]{value}", fields_end)
 
-    if updated := field("last_updated", r"""(?P<value>[^#]*?)\s*(?:#.*)?"""):
+    if updated := field("last_updated", r"(?P<value>(?:\s*+[^#\s]++)*+)\s*+(?:#.*)?"):
         status.set_value(updated, f" {entry.date} {entry.time}")
     if count := field("diary_count", r"""[\s"']*(?P<value>\d+).*"""):
         status.set_value(count, number + 1)

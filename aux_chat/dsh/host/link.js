@@ -1,10 +1,12 @@
 // JSON-RPC 2.0 in both directions, one frame a line.
 
 const METHOD_FAILED = -32000
+const MAX_FRAME_CHARS = 64 * 2 ** 20
 
 /** Half of a surrogate pair would make Python reject the whole frame, and lose its id. */
 function encode(/** @type {object} */ frame) {
   const line = JSON.stringify(frame)
+  if (line.length > MAX_FRAME_CHARS) throw new RangeError('a frame is over 64 Mi characters')
   if (!line.includes('\\ud')) return line
   return JSON.stringify(frame, (_, value) =>
     typeof value === 'string' ? value.toWellFormed() : value,
