@@ -89,7 +89,7 @@ class Markers:
         write_atomically(self._path(marker.session_id), data, durable=marker.kept)
 
     def remove(self, session_id: str) -> None:
-        remove_drafts(self._path(session_id))
+        remove_drafts(self._folder, f"{session_id}.json.")
         self._path(session_id).unlink(missing_ok=True)
 
     def _path(self, session_id: str) -> Path:

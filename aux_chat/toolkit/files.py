@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def remove_drafts(path: Path) -> None:
-    """Those that a process left beside `path` when it was killed while writing."""
-    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.tmp"):
+def remove_drafts(folder: Path, start_of_name: str) -> None:
+    """Those that a process left when it was killed while writing such a file."""
+    for draft in folder.glob(f".{glob.escape(start_of_name)}*.tmp"):
         draft.unlink(missing_ok=True)
 
 

@@ -39,7 +39,7 @@ def write(root: Path, entry: Entry) -> tuple[int, list[str]]:
         path = (root / name).resolve()  # A link stays a link.
         mode = stat.S_IMODE((path if path.exists() else root / diary.NAME).stat().st_mode)
         unchanged = partial(_expect, path, before[name], f"{name} was changed meanwhile")
-        remove_drafts(path)
+        remove_drafts(path.parent, f"{path.name}.")
         write_atomically(path, data, durable=True, mode=mode, last_check=unchanged)
         _expect(path, data, f"{name} did not read back as written; its backup is in {BACKUPS}")
     return number, warnings
@@ -65,6 +65,7 @@ def _back_up(root: Path, files: dict[str, bytes]) -> list[str]:
     folder = root / BACKUPS
     stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
     for name, data in files.items():
+        remove_drafts(folder, f"{Path(name).name}.bak-")
         suffixes = itertools.chain([""], (f"-{count}" for count in itertools.count(2)))
         paths = (folder / f"{Path(name).name}.bak-{stamp}{suffix}" for suffix in suffixes)
         if (root / name).exists():

@@ -19,7 +19,7 @@ def test_the_page_follows_with_its_draft_acks_and_links_both_ways(window, host, 
     expect(window.conversation(successor)).to_contain_text("attached")
     wait_for(lambda: host.command(parent, "handoff-pending")["pending"] is None)
 
-    window.button("Go back").click()
+    window.button("Previous").click()
     expect(window.main_input).to_have_text("")
     window.page.reload()
     window.button("Go there").click()
@@ -37,9 +37,12 @@ def test_the_keyword_works_in_chinese(open_window, host):
     window = open_window(
         host, host.new_session("把导入脚本改成流式的。不要动锁文件。"), locale="zh-CN"
     )
+    window.main_input.press_sequentially("/hand")
+    expect(window.page.get_by_role("option").first).to_contain_text("在新会话中继续")
+    window.main_input.fill("")
     window.send(window.main_input, "换会话")
     expect(window.conversation(follows(window))).to_contain_text("【交接】")
-    window.button("返回").click()
+    window.button("上一段").click()
     expect(window.conversation(window.session)).to_contain_text("已在新会话中继续")
 
 
@@ -78,7 +81,7 @@ def test_an_automatic_handoff_waits_for_the_draft_and_then_archives(open_window,
     window.page.keyboard.press("Enter")
     successor = follows(window)
     assert "«Half a thought»" in host.said(successor)[0]
-    expect(window.conversation(successor)).to_contain_text("It is archived.")
+    expect(window.button("Previous")).to_be_disabled()
 
 
 def test_where_the_host_fails_the_page_offers_to_finish(window, host, parent):
@@ -88,3 +91,12 @@ def test_where_the_host_fails_the_page_offers_to_finish(window, host, parent):
     window.page.reload()
     window.button("Finish it").click()
     expect(window.conversation(follows(window))).to_contain_text("Add the tests")
+
+
+def test_what_went_amiss_is_said_on_arrival(window, host):
+    host.fail_once("sessionTitle", "rename")
+    window.button("Hand off").click()
+    successor = follows(window)
+    expect(window.conversation(successor)).to_contain_text("title was not copied")
+    host.ask(successor, "Go on.")
+    expect(window.conversation(successor)).not_to_contain_text("title was not copied")

@@ -21,6 +21,8 @@ from handoff.memory.entry import Entry
 from handoff.story.rules import find_rules
 from handoff.story.story import Story
 
+pytestmark = pytest.mark.timeout(3600)
+
 PAYLOADS = [struct for name, struct in structs().items() if name.endswith("payload")]
 JSON_BITS = [
     "[",

@@ -1,6 +1,6 @@
 // Keeps the commands that are meant for programs out of transcripts and the slash menu.
 
-import { filterSlashMenu } from './internals.js'
+import { amendSlashMenu } from './internals.js'
 import { fill, h } from './kit.js'
 
 /** @returns {Promise<string[]>} */
@@ -21,6 +21,6 @@ export async function hideInternalCommands(ctx) {
     for (const key of names) fill(ctx, 'conversation.chat.commandview', { key }, HiddenRow)
   })
   ctx.inject(['commandUi'], (/** @type {import('./types.js').Context} */ ctx) =>
-    filterSlashMenu(ctx, (name) => !names.includes(name)),
+    amendSlashMenu(ctx, (rows) => rows.filter(({ name }) => !names.includes(name))),
   )
 }

@@ -28,11 +28,9 @@ function amend(ctx, owner, method, change) {
   })
 }
 
-/** @param {import('./types.js').Context} ctx @param {(name: string) => boolean} isOffered */
-export function filterSlashMenu(ctx, isOffered) {
-  amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows) =>
-    (await rows).filter((/** @type {any} */ row) => isOffered(row.name)),
-  )
+/** @param {import('./types.js').Context} ctx @param {(rows: any[]) => any[]} change */
+export function amendSlashMenu(ctx, change) {
+  amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows) => change(await rows))
 }
 
 /**

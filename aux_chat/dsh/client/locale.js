@@ -53,6 +53,7 @@ const TEXTS = {
   'why.system-prompt': ['The mode or system prompt differs.', '模式或系统提示不同。'],
   handOff: ['Hand off', '交接'],
   handOffHint: ['Carry on in a fresh session', '在新会话中继续'],
+  drillHint: ['Show what a handoff would send', '查看交接会发送的内容'],
   'handoff.unavailable': ['Handoff is unavailable in this DSH.', '交接在此 DSH 中不可用。'],
   'handoff.waiting': ['Handing off when this turn ends.', '本轮结束后交接。'],
   'handoff.offer': ['The context is filling up.', '上下文快满了。'],
@@ -61,10 +62,10 @@ const TEXTS = {
   'handoff.failed': ['The handoff did not finish: {text}', '交接未完成：{text}'],
   'handoff.finish': ['Finish it', '完成交接'],
   'handoff.to': ['Continued in a new session.', '已在新会话中继续。'],
-  'handoff.from': ['Handed off from an earlier session.', '由之前的会话交接而来。'],
-  'handoff.archived': ['It is archived.', '该会话已归档。'],
+  'handoff.from': ['The session that this was handed off from', '交接前的会话'],
+  'handoff.archived': ['The previous session is archived', '上一段会话已归档'],
   'handoff.openTo': ['Go there', '前往'],
-  'handoff.openFrom': ['Go back', '返回'],
+  'handoff.openFrom': ['Previous', '上一段'],
 }
 
 /** As a slot's `locale` option, it redraws the component when the language changes. */

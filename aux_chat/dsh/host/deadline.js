@@ -23,7 +23,8 @@ export class Deadline {
   resume() {
     this.#since = performance.now()
     const expire = () => this.#controller.abort(new Error('the sidecar did not answer in time'))
-    this.#timer = setTimeout(expire, Math.max(this.#left, 0)).unref()
+    // If it is the host that was busy, the answer is already in the pipe: read that first.
+    this.#timer = setTimeout(() => setImmediate(expire), Math.max(this.#left, 0)).unref()
   }
 
   pause() {

@@ -10,11 +10,25 @@ import { rules } from './rules.js'
 export const OWN_PURPOSE = 'aux-chat'
 
 /**
+ * When Python cannot answer, its latest layout stands, with the newer messages after it.
+ * @param {{layout: any, seen: Set<string>} | undefined} earlier
+ * @param {Map<string, unknown>} own the request's messages, by id
+ */
+function extend(earlier, own) {
+  if (!earlier?.layout) return undefined
+  const { layout, seen } = earlier
+  const kept = layout.parts.filter((/** @type {any} */ part) => !seen.has(part) || own.has(part))
+  return { ...layout, parts: [...kept, ...[...own.keys()].filter((id) => !seen.has(id))] }
+}
+
+/**
  * @param {import('./types.js').Context} ctx
  * @param {import('./sidecar.js').Sidecar} sidecar
  */
 export function relayRequests(ctx, sidecar) {
   const rewritten = new WeakSet()
+  /** @type {WeakMap<object, {layout: any, seen: Set<string>}>} the latest under each rule */
+  const latest = new WeakMap()
 
   /** @param {any} request @param {import('./types.js').Rule} rule */
   async function rewrite(request, rule) {
@@ -22,7 +36,7 @@ export function relayRequests(ctx, sidecar) {
     const { session } = agent
     const read = (/** @type {import('./types.js').Excerpt} */ at) => historyAt(ctx, at, session)
     const reads = await Promise.allSettled(rule.reads.map(read))
-    const layout = await consult(
+    const answer = await consult(
       sidecar,
       'request/lay-out',
       {
@@ -46,9 +60,11 @@ export function relayRequests(ctx, sidecar) {
       },
       rule.vital,
     )
+    const own = new Map(request.messages.map((/** @type {any} */ each) => [each.id, each]))
+    const layout = answer === undefined ? extend(latest.get(rule), own) : answer
+    latest.set(rule, { layout, seen: new Set(own.keys()) })
     if (!layout) return undefined
 
-    const own = new Map(request.messages.map((/** @type {any} */ each) => [each.id, each]))
     /** @param {any} part */
     async function expand(part) {
       if (part.type !== 'Excerpt') return own.get(part) ?? hosted(part)

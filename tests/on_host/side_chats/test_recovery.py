@@ -44,11 +44,14 @@ def test_a_restarted_sidecar_finishes_what_was_begun(host, parent):
 def test_a_hung_sidecar_holds_up_no_ordinary_turn_and_is_replaced(host, parent):
     kept = host.new_aux(parent, "Keep me.")
     host.keep(kept)
+    host.ask(kept, "Kept.")
+    cached = host.last_prompt(kept)
     hung = host.sidecar()
     hung.suspend()
     for session in (parent, kept):
         host.ask(session, "Still working?")
         assert "Still working?" in host.last_prompt(session)
+    assert host.last_prompt(kept).startswith(cached)
     assert hung.status() == psutil.STATUS_STOPPED, "the turns waited for a new sidecar"
     wait_for(lambda: host.sidecar() not in (hung, None) and host.answers())
 

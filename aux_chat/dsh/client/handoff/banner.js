@@ -1,4 +1,4 @@
-// The strip above a composer: an offer, a failure to finish, or the way along the chain.
+// The strip above a composer: an offer, a failure to finish, or the way to the successor.
 
 import { Button } from '../button.js'
 import { post } from '../commands.js'
@@ -25,22 +25,19 @@ export function Banner({ ctx, sessionId, useSessions, useWorkspaces }) {
 
   /** @param {string} label @param {() => unknown} run */
   const button = (label, run) => h(Button, { key: label, label: t(label), run })
-  /** @param {string} text @param {string} id @param {string} label @param {() => unknown} run */
-  const link = (text, id, label, run) =>
-    archived.includes(id)
-      ? line(`${text} ${t('handoff.archived')}`)
-      : line(text, button(label, run))
   const start = () => handOff(ctx, sessionId)
 
   const lines = []
-  if (from) {
-    const text = [t('handoff.from'), ...from.warnings].join(' ')
-    const back = () => ctx.uiWorkspace.openSession(from.sessionId)
-    lines.push(link(text, from.sessionId, 'handoff.openFrom', back))
+  // What went amiss matters on arrival, not for the rest of the session.
+  if (from?.warnings.length && row.projectionValues.sessionStats?.turns <= 1) {
+    lines.push(line(from.warnings.join(' ')))
   }
-  if (to?.sessionId) {
+  if (to?.sessionId && !archived.includes(to.sessionId)) {
     lines.push(
-      link(t('handoff.to'), to.sessionId, 'handoff.openTo', () => goTo(ctx, sessionId, to)),
+      line(
+        t('handoff.to'),
+        button('handoff.openTo', () => goTo(ctx, sessionId, to)),
+      ),
     )
   }
   if (to?.error) {

@@ -1,10 +1,11 @@
 // Handoff in the browser. The host does the switch; the page offers it, and follows.
 
 import { Button } from '../button.js'
+import { amendSlashMenu } from '../internals.js'
 import { fill, h } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { Banner } from './banner.js'
-import { followHandoffs, handOff } from './follow.js'
+import { followHandoffs, handOff, linksOf } from './follow.js'
 
 const SERVICES = [
   'conversation',
@@ -18,20 +19,50 @@ const SERVICES = [
   'workspaces',
 ]
 
+/** @type {Record<string, string>} DSH shows a command's description in one language only */
+const DESCRIPTIONS = { handoff: 'handOffHint', 'handoff-drill': 'drillHint' }
+
 /** @param {import('../types.js').Context} ctx */
 export function handoffs(ctx) {
+  ctx.inject(['commandUi', 'locale'], (/** @type {import('../types.js').Context} */ ctx) => {
+    const translated = (/** @type {any} */ row) =>
+      Object.hasOwn(DESCRIPTIONS, row.name)
+        ? { ...row, description: t(DESCRIPTIONS[row.name]) }
+        : row
+    amendSlashMenu(ctx, (rows) => rows.map(translated))
+  })
   ctx.inject(SERVICES, (/** @type {import('../types.js').Context} */ ctx) => {
     followHandoffs(ctx)
     const options = { id: 'aux-chat-handoff', order: -19, locale: NAMESPACE }
-    fill(ctx, 'conversation.session.header.utilities', options, ({ sessionId }) =>
-      h(Button, {
-        label: t('handOff'),
-        hint: t('handOffHint'),
-        run: () => handOff(ctx, sessionId),
-      }),
+    fill(ctx, 'conversation.session.header.utilities', options, (props) =>
+      h(Header, { ...props, ctx }),
     )
     fill(ctx, 'conversation.input.dock', options, (props) =>
       h(Banner, { ...props, key: props.sessionId, ctx }),
     )
   })
+}
+
+/** @param {import('../types.js').Props} props */
+function Header({ ctx, sessionId, useSessions, useWorkspaces }) {
+  const sourceId = useSessions(
+    (/** @type {any} */ list) => linksOf(list.byId[sessionId])?.handoffFrom?.sessionId,
+  )
+  const archived = useWorkspaces((/** @type {any} */ state) =>
+    state.archivedSessionIds.includes(sourceId),
+  )
+  const back = {
+    key: 'back',
+    label: t('handoff.openFrom'),
+    hint: t(archived ? 'handoff.archived' : 'handoff.from'),
+    disabled: archived,
+    run: () => ctx.uiWorkspace.openSession(sourceId),
+  }
+  const on = {
+    key: 'on',
+    label: t('handOff'),
+    hint: t('handOffHint'),
+    run: () => handOff(ctx, sessionId),
+  }
+  return [sourceId && h(Button, back), h(Button, on)]
 }
