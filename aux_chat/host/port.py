@@ -131,9 +131,11 @@ class Host:
             timeoutMs=timeout_ms,
         )
 
-    async def archive(self, session_id: str) -> None:
+    async def archive(self, session_id: str, *, only_if_blank: bool = False) -> None:
         """Fails with the code `WorkspaceActiveSessionError` while the session has running work."""
-        await self._link.call("session/archive", None, sessionId=session_id)
+        await self._link.call(
+            "session/archive", None, sessionId=session_id, onlyIfBlank=only_if_blank
+        )
 
     async def unarchive(self, session_id: str) -> None:
         await self._link.call("session/unarchive", None, sessionId=session_id)

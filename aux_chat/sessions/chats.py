@@ -57,11 +57,11 @@ class Chats:
         )
         await self.app.claim(marker.session_id, rule, only_if_blank=only_if_blank)
 
-    async def hide(self, session_id: str) -> None:
+    async def hide(self, session_id: str, *, only_if_blank: bool = False) -> None:
         if not self.hides:
             return
         try:
-            await self.host.archive(session_id)
+            await self.host.archive(session_id, only_if_blank=only_if_blank)
         except HostError as error:
             # A turn or a job is running. Its end brings another idle.
             if error.code != "WorkspaceActiveSessionError":

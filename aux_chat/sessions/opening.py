@@ -101,9 +101,10 @@ class Opening:
         if parent_marker and not parent_marker.kept:
             raise Refusal("nested-aux", f"{parent.id} is a side chat itself")
         chats.markers.save(marker)
-        # From here on, a step of the session waits for the lock that we hold.
-        await chats.enforce(marker, only_if_blank=True)
-        await together(chats.hide(child.id), self._furnish(marker, child, parent, parent_marker))
+        await together(
+            self._furnish(marker, child, parent, parent_marker),
+            chats.hide(child.id, only_if_blank=True),
+        )
         marker.state = "open"
         chats.markers.save(marker)
         assert marker.result
@@ -113,6 +114,8 @@ class Opening:
         self, marker: Marker, child: Session, parent: Session, parent_marker: Marker | None
     ) -> None:
         chats = self._chats
+        # From here on, a step of the session waits for the lock that we hold.
+        await chats.enforce(marker, only_if_blank=True)
         inherited, warnings, added = await together(
             inherit(self._host, chats.config, marker, parent, parent_marker),
             self._copy_settings(parent, child),

@@ -44,7 +44,8 @@ function isBlank(values) {
 
 /** Synchronous, so that no message can slip in between this check and what it guards. */
 export function assertBlank(/** @type {Context} */ ctx, /** @type {any} */ session) {
-  if (isBlank(ctx.sessionProjections.snapshot(session, PROJECTIONS).values)) return
+  const { values } = ctx.sessionProjections.snapshot(session, ['inbox', 'sessionListMetadata'])
+  if (isBlank(values)) return
   throw Object.assign(new Error(`${session.id} holds a conversation`), { code: 'not-blank' })
 }
 
@@ -169,7 +170,10 @@ export function sessionCalls(ctx) {
       return failures
     },
 
-    'session/archive': ({ sessionId }) => ctx.workspaceRegistry.archiveSession(sessionId),
+    'session/archive'({ sessionId, onlyIfBlank }) {
+      if (onlyIfBlank) assertBlank(ctx, ctx.sessions.get(sessionId))
+      return ctx.workspaceRegistry.archiveSession(sessionId)
+    },
     'session/unarchive': ({ sessionId }) => ctx.workspaceRegistry.unarchiveSession(sessionId),
   }
 }
