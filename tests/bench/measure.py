@@ -19,11 +19,20 @@ class Timings:
     def add(self, name, seconds):
         self._samples[name].append(seconds)
 
+    @property
+    def names(self):
+        return list(self._samples)
+
     def ms(self, name):
         return 1000 * statistics.median(self._samples[name])
 
     def ratio(self, name, floor):
         return f"{self.ms(name) / self.ms(floor):.2f} ({self.ms(name):.1f} ms)"
+
+
+def settle():
+    """Lets the host finish its writes, so that they are not charged to the next call."""
+    time.sleep(0.03)
 
 
 def print_table(header, rows):

@@ -1,0 +1,13 @@
+"""All the timings, on the real host: `python -m bench [PART ...]`, from `tests/`."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import calls, footprint, interfaces, tokens
+
+PARTS = {"tokens": tokens, "calls": calls, "footprint": footprint, "interfaces": interfaces}
+
+for name in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as folder:
+        PARTS[name].measure(Path(folder))
