@@ -55,6 +55,8 @@ _PICKS = {
 class Verdict(Record):
     due: bool
     reason: str
+    held_back: bool = False
+    """Only a limit stands in the way, and that does not bind a person who accepts an offer."""
 
 
 class Threshold:
@@ -99,7 +101,7 @@ class Threshold:
         try:
             self._limits.check("threshold", session.id)
         except Refusal as refusal:
-            return Verdict(False, refusal.reason)
+            return Verdict(False, refusal.reason, held_back=True)
         return Verdict(
             True, "the host has compacted it" if compacted else "the threshold was reached"
         )

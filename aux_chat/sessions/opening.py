@@ -85,18 +85,17 @@ class Opening:
                 raise _not_blank(child) from None
             raise
 
-    async def _parent(self, parent_id: str) -> Session | Refusal:
-        """The refusal is for later: the contract has other checks come first."""
+    async def _parent(self, parent_id: str) -> Session | str:
+        """Or why there is none, for later: the contract has other checks come first."""
         try:
-            parent = await self._host.describe(parent_id)
+            return await self._host.describe(parent_id) or f"there is no session {parent_id}"
         except HostError as error:
-            return Refusal("mirror-missing", f"{parent_id} cannot be read ({error.code})")
-        return parent or Refusal("mirror-missing", f"there is no session {parent_id}")
+            return f"{parent_id} cannot be read ({error.code})"
 
-    async def _adopt(self, marker: Marker, child: Session, parent: Session | Refusal) -> InitResult:
+    async def _adopt(self, marker: Marker, child: Session, parent: Session | str) -> InitResult:
         chats = self._chats
-        if isinstance(parent, Refusal):
-            raise parent
+        if isinstance(parent, str):
+            raise Refusal("mirror-missing", parent)
         parent_marker = chats.markers.get(parent.id)
         if parent_marker and not parent_marker.kept:
             raise Refusal("nested-aux", f"{parent.id} is a side chat itself")

@@ -38,7 +38,8 @@ class Page:
         parts = self._parts
         if payload.session_id in parts.switch.waiting:
             return OfferResult(True, None)
-        if not (await parts.threshold.verdict(payload.session_id)).due:
+        verdict = await parts.threshold.verdict(payload.session_id)
+        if not (verdict.due or verdict.held_back):
             return OfferResult(True, None)
         pack, _story = await parts.planner.preview(await parts.planner.source(payload.session_id))
         return OfferResult(True, pack)

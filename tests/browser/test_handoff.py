@@ -37,13 +37,12 @@ def test_the_keyword_works_in_chinese(open_window, host):
     window = open_window(
         host, host.new_session("把导入脚本改成流式的。不要动锁文件。"), locale="zh-CN"
     )
-    window.main_input.press_sequentially("/hand")
-    expect(window.page.get_by_role("option").first).to_contain_text("在新会话中继续")
-    window.main_input.fill("")
     window.send(window.main_input, "换会话")
     expect(window.conversation(follows(window))).to_contain_text("【交接】")
     window.button("上一段").click()
     expect(window.conversation(window.session)).to_contain_text("已在新会话中继续")
+    window.main_input.press_sequentially("/hand")
+    expect(window.page.get_by_role("option").first).to_contain_text("在新会话中继续")
 
 
 def test_only_a_new_handoff_of_the_shown_session_navigates(open_window, host, parent):

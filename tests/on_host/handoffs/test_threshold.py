@@ -95,6 +95,7 @@ def test_handoffs_cannot_set_each_other_off_even_across_restarts(start_host):
     assert stays(host, late)
     assert "at most 2 in all in 10 minutes" in status(host, late)["reason"]
     assert len(host.sessions()) == 4
+    assert host.route("POST", "handoff/offer", {"sessionId": late})["preview"]
     host.hand_off(late)
 
 
