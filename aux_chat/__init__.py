@@ -22,6 +22,7 @@ from aux_chat.host.records import (
     Occupancy,
     Permissions,
     Pick,
+    RawEvent,
     Record,
     Request,
     Rule,
@@ -33,6 +34,7 @@ from aux_chat.host.records import (
     Todo,
     ToolCall,
 )
+from aux_chat.host.unicode import decode_json
 from aux_chat.toolkit.concurrency import Locks, together
 from aux_chat.toolkit.files import remove_drafts, write_atomically
 from aux_chat.toolkit.text import defuse, is_chinese, shorten
@@ -63,6 +65,7 @@ __all__ = [
     "Payload",
     "Permissions",
     "Pick",
+    "RawEvent",
     "Record",
     "Refusal",
     "Request",
@@ -75,6 +78,7 @@ __all__ = [
     "Todo",
     "Token",
     "ToolCall",
+    "decode_json",
     "defuse",
     "hookimpl",
     "is_chinese",

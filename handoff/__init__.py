@@ -3,10 +3,12 @@
 from functools import partial
 
 from aux_chat import App, hookimpl
-from handoff import hand, recall, successor, watch
+from handoff import hand, successor, watch
 from handoff.commands import Commands
 from handoff.config import SWITCH_SECONDS
+from handoff.history.reader import RECALL_TOOL
 from handoff.parts import Parts
+from handoff.recall.tool import DESCRIPTION, Recall
 from handoff.routes import add_routes
 
 
@@ -34,7 +36,9 @@ def setup(app: App) -> None:
 
     add_routes(parts, watcher)
 
-    app.tool(recall.NAME, recall.Recall(app).recall, recall.DESCRIPTION)
+    recall = Recall(app.host, parts.histories, parts.composer)
+    app.tool(RECALL_TOOL, recall.recall, DESCRIPTION, timeout=SWITCH_SECONDS)
+    app.listen(parts.histories)
     if config.asks_the_model:
         app.tool(hand.TOOL, parts.hand.ready, hand.DESCRIPTION)
 

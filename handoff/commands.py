@@ -3,21 +3,21 @@
 from msgspec import UNSET
 
 from aux_chat import Call, Refusal, is_chinese
+from handoff.briefing.pack import length
 from handoff.contract import (
     MAX_TASK_CHARS,
     AckPayload,
     AckResult,
     Addressed,
     PendingResult,
+    PreviewPayload,
     PreviewResult,
     StartResult,
     StatusResult,
     TaskPayload,
 )
 from handoff.parts import Parts
-from handoff.planning import refined
 from handoff.state.queue import PendingRecord
-from handoff.story.pack import length
 from handoff.switch import Repeat
 
 _REPLIES = {
@@ -47,9 +47,10 @@ class Commands:
 
     async def drill(self, task: str, call: Call) -> str:
         source = await self._parts.planner.source(call.session_id)
-        task = await refined(self._app, task[:MAX_TASK_CHARS])
-        pack, story = await self._parts.planner.preview(source, task)
-        outcome = await self._parts.archive.drill(source, story, task, pack)
+        task = await self._parts.histories.mask(task[:MAX_TASK_CHARS])
+        material = await self._parts.planner.material(source)
+        pack = material.pack(self._config.handoff_max_chars, task)
+        outcome = await self._parts.archive.drill(source, material, task, pack)
         return " ".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])
 
     async def _say(self, outcome: str, call: Call) -> str:
@@ -83,10 +84,13 @@ class Commands:
             operation_id=payload.operation_id,
         )
 
-    async def preview(self, payload: TaskPayload, call: Call) -> PreviewResult:
+    async def preview(self, payload: PreviewPayload, call: Call) -> PreviewResult:
         source = await self._parts.planner.source(_addressed(payload, call))
-        pack, _ = await self._parts.planner.preview(source, payload.task.strip())
-        return PreviewResult(True, pack, length(pack))
+        task = await self._parts.histories.mask(payload.task.strip())
+        material = await self._parts.planner.material(source)
+        pack = material.pack(self._config.handoff_max_chars, task)
+        briefing = await material.briefing(task) if payload.briefing else UNSET
+        return PreviewResult(True, pack, length(pack), briefing)
 
     def pending(self, payload: Addressed, call: Call) -> PendingResult:
         records = self._parts.queue.unhandled(_addressed(payload, call))

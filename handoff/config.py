@@ -24,6 +24,8 @@ class Config(Payload):
     global_window_ms: int = _WINDOW_MS
     global_max_per_window: int = _MAX_PER_WINDOW
     handoff_max_chars: int = 1200
+    brief_max_chars: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
+    """None follows the successor's window."""
     live_keyword: str = "换会话"
     drill_keyword: str = "#交接演练"
     archive_source: bool = False

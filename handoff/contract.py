@@ -20,6 +20,11 @@ class TaskPayload(Addressed):
     task: Annotated[str, Meta(max_length=MAX_TASK_CHARS)] = ""
 
 
+class PreviewPayload(TaskPayload):
+    briefing: bool = False
+    """Off unless asked for, because DSH logs a command's result."""
+
+
 class AckPayload(Addressed, kw_only=True):
     at: str
 
@@ -39,6 +44,7 @@ class PreviewResult(Record):
     ok: Literal[True]
     handoff: str
     handoff_chars: int
+    briefing: str | UnsetType = UNSET
 
 
 class PendingResult(Record):

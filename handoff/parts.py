@@ -3,9 +3,11 @@
 from aux_chat import App
 from handoff.acks import Acks
 from handoff.archiving import Archiving
+from handoff.briefing.composer import Composer
 from handoff.config import Config
 from handoff.drafts import Drafts
 from handoff.hand import Hand
+from handoff.history.store import Histories
 from handoff.memory.archive import Archive
 from handoff.planning import Planner
 from handoff.state.fingerprints import Fingerprints
@@ -28,7 +30,9 @@ class Parts:
         self.queue = Queue(self.folder, self.journal)
         self.archive = Archive(config, self.folder, app.host.home)
         self.archiving = Archiving(config, self.journal, self.archive)
-        self.planner = Planner(app, config, self.archive)
+        self.histories = Histories(app)
+        self.composer = Composer(app, config, self.histories)
+        self.planner = Planner(app, config, self.archive, self.histories, self.composer)
         self.switch = Switch(
             app,
             self.planner,

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from aux_chat import App, Host, HostError, Message, Next, Refusal, Rule, hookimpl
+from handoff.history.link import BRIEFING_KIND, LINK_KEY, NOTES_EVENT, Link, Notes
 from handoff.state.journal import Handoff, Plan
-from handoff.story.log import LINK_KEY, Link
 
 
 class Delivery:
@@ -12,9 +12,12 @@ class Delivery:
 
     @hookimpl
     async def pre_step(self, next: Next) -> list[Message] | None:
-        """A `/skill` that the pack quotes was run long ago. DSH would load it as a new order."""
         messages = await next()
-        return messages and [each for each in messages if each.kind != "skill-invocation"]
+        if not messages:
+            return messages
+        # A `/skill` that the pack quotes was run long ago. DSH would load it as a new order.
+        wanted = [each for each in messages if each.kind != "skill-invocation"]
+        return sorted(wanted, key=lambda each: each.kind != "user")
 
 
 async def make(app: App, handoff: Handoff, plan: Plan) -> None:
@@ -35,11 +38,14 @@ async def make(app: App, handoff: Handoff, plan: Plan) -> None:
             settings = plan.wishes.applied_to(plan.settings or successor.settings)
             failures = await host.copy_settings(settings, successor, plan.title)
             handoff.warnings = list(dict.fromkeys([*handoff.warnings, *failures]))
+            if plan.summary:
+                await host.append_to_log(successor_id, NOTES_EVENT, Notes(plan.summary))
             await link_back(host, handoff, plan)
 
         step = "deliver-failed", "the pack could not be sent to the new session"
         await app.claim(successor_id, Rule())
-        await host.prompt(successor_id, plan.pack, key=f"handoff:{successor_id}")
+        context = [Message(BRIEFING_KIND, plan.briefing)] if plan.briefing else []
+        await host.prompt(successor_id, plan.pack, key=f"handoff:{successor_id}", context=context)
     except HostError as error:
         with suppress(HostError):
             await host.erase(successor_id, spill_roots=(), only_if_blank=True)
@@ -53,7 +59,7 @@ async def make(app: App, handoff: Handoff, plan: Plan) -> None:
 async def link_back(host: Host, handoff: Handoff, plan: Plan) -> None:
     if handoff.source_id:
         warnings = tuple(handoff.warnings)
-        link = Link(handoff.source_id, plan.through_seq, handoff.task, plan.summary, warnings)
+        link = Link(handoff.source_id, plan.through_seq, handoff.task, "", warnings, plan.number)
         await host.publish(handoff.successor_id, LINK_KEY, link)
 
 

@@ -4,10 +4,17 @@ from aux_chat import FROM_PLUGIN, VIEW_EVENT, Host, Pick, Record, Refusal, Sessi
 from handoff.config import Config
 from handoff.planning import Planner
 from handoff.state.limits import Limits
-from handoff.story.log import Row, TurnEnd
 from handoff.switch import VIEW_KEY, Switch
 
 WRAP_UP_KIND = "aux-chat-wrap-up"
+
+
+class Row(Record):
+    seq: int
+
+
+class TurnEnd(Row):
+    reason: str
 
 
 class _Compaction(Row):

@@ -21,7 +21,11 @@ from aux_chat.testing import CommandError, Reply, ScratchHost, wait_for
 ROOT = Path(__file__).parent.parent
 AUX_CHAT = Path(sys.executable).with_name("aux-chat")
 FIXTURES = ROOT / "tests" / "fixtures"
-PROBE = {"insert": [{"id": "probe", "name": str(FIXTURES / "probe.mjs")}]}
+PROBE = {
+    "insert": [
+        {"id": name, "name": str(FIXTURES / f"{name}.mjs")} for name in ("probe", "recording")
+    ]
+}
 PRO = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "low"}
 
 
@@ -133,6 +137,34 @@ class Host(ScratchHost):
         self.ask(session, "Go on.")
         return self.events(session, "tool/result")[-1]["data"]["message"]["content"][0]["text"]
 
+    def briefing(self, successor):
+        messages = (event["data"] for event in self.events(successor, "user/message"))
+        (text,) = (m["content"][0]["text"] for m in messages if "briefing" in m["source"]["kind"])
+        return text
+
+    def preview(self, source, **payload):
+        """Returns the pack and the briefing."""
+        shown = self.command(source, "handoff-preview", briefing=True, **payload)
+        return shown["handoff"], shown["briefing"]
+
+    def recall(self, session, **arguments):
+        """Calls the tool as the session's model would, but adds no turn to its log."""
+        return self.js(
+            "const { agent } = await ctx.get('sessionController').resolveAgent(id);"
+            "return ctx.get('tools').get('handoff_recall').execute(given, { agent })"
+            ".catch((error) => `Error: ${error.message}`)",
+            id=session,
+            given=arguments,
+        )
+
+    def record_results(self, session, *results):
+        """The session's next tool calls get these, each `{ok, output}`, and do not run."""
+        self.js("recording.results.set(id, results)", id=session, results=results)
+
+    def record_answers(self, session, *dialogs):
+        """The user answers the session's next dialogs with these lists."""
+        self.js("recording.answers.set(id, dialogs)", id=session, dialogs=dialogs)
+
     def fill_up(self, session, tokens=660_000):
         self.model.queue(session, Reply("Full.", input_tokens=tokens))
         self.ask(session, "More.")
@@ -172,6 +204,42 @@ class Host(ScratchHost):
             wait_for(lambda: len(self.model.requests(session)) > seen)
             yield
 
+    def stop_turn(self, session):
+        self.rpc("session/cancel", request={"sessionId": session})
+        self.wait_until_idle(session)
+
+    @contextmanager
+    def subagent(self, session, report="Found it."):
+        """A subagent of the session works until the block ends, and then reports."""
+        hold, script = threading.Event(), self.model.script
+        self.model.script = lambda request: (
+            script(request)
+            if request.session_id.startswith("session-")
+            else Reply(report, hold=hold)
+        )
+        try:
+            self.use_tool(session, "subagent", description="Look", prompt="Find the leak.")
+            yield
+        finally:
+            hold.set()
+
+    @contextmanager
+    def job(self, session, label):
+        """A background job of the session runs until the block ends. Yields its id."""
+        job_id = self.js(
+            "const { promise, resolve } = Promise.withResolvers();"
+            "const run = (job) => (job.append('job output'),"
+            " { done: promise, cancel: () => resolve({ status: 'killed' }) });"
+            "const jobId = ctx.get('jobs').start({ kind: 'bash', label, owner: id, run });"
+            "globalThis[jobId] = resolve; return jobId",
+            id=session,
+            label=label,
+        )
+        try:
+            yield job_id
+        finally:
+            self.js("globalThis[id]({ status: 'completed' })", id=job_id)
+
     def fail_once(self, service, member):
         self.js(
             "const owner = ctx.get(service)[Symbol.for('cordis.original')];"
@@ -181,7 +249,7 @@ class Host(ScratchHost):
         )
 
     def js(self, body, **args):
-        response = self.http.post("/api/probe", json={"body": body, "args": args})
+        response = self.http.post("/api/probe", content=json.dumps({"body": body, "args": args}))
         assert response.status_code == 200, response.text
         return response.json()
 

@@ -94,9 +94,10 @@ def _handoff(host: ScratchHost) -> Iterator[Check]:
     successor = started["newSessionId"]
     host.wait_until_idle(successor)
     yield "/handoff-start", started["state"] == "done", json.dumps(started)
-    pack = host.model.requests(successor)[0].blocks[0][1]["text"]
-    whole = all(part in pack for part in ("Open the firewall.", "Never use port 80.", "ports.md"))
-    yield "the pack has the task, the rule and the file", whole, f"\n{pack}"
+    pack, briefing = (block["text"] for _, block in host.model.requests(successor)[0].blocks[:2])
+    yield "the pack has the next task", "Open the firewall." in pack, f"\n{pack}"
+    told = all(part in briefing for part in ("Never use port 80.", "Changed: ports.md"))
+    yield "the briefing has what was said and changed", told, f"\n{briefing}"
 
     host.model.queue(successor, Reply(calls=[("handoff_recall", {"query": "staging port"})]))
     host.ask(successor, "Look it up.")

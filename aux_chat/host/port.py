@@ -1,11 +1,14 @@
 """Everything that a plugin can ask of DSH."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import msgspec
+from anyio import to_thread
 
+from aux_chat.host import stored_log
 from aux_chat.host.features import Feature, describe_lack
 from aux_chat.host.link import HostError, Link
 from aux_chat.host.records import (
@@ -14,7 +17,10 @@ from aux_chat.host.records import (
     Erased,
     Goal,
     History,
+    LogPage,
     Matches,
+    Message,
+    Model,
     Pick,
     Rule,
     Session,
@@ -88,13 +94,21 @@ class Host:
             "session/create", str, sessionId=session_id, workspaceId=workspace_id, cwd=cwd
         )
 
-    async def prompt(self, session_id: str, text: str, *, key: str) -> None:
+    async def prompt(
+        self, session_id: str, text: str, *, key: str, context: Sequence[Message] = ()
+    ) -> None:
         """Starts a turn with a visible message, and returns once that is on disk.
 
-        Repeating it with the same `key`, also after a crash, sends the message once in all.
+        The `context` messages enter the same step. Repeating the call with the same `key`, also
+        after a crash, sends them all once.
         """
         await self._link.call(
-            "session/prompt", None, sessionId=session_id, requestId=FROM_PLUGIN + key, text=text
+            "session/prompt",
+            None,
+            sessionId=session_id,
+            requestId=FROM_PLUGIN + key,
+            text=text,
+            context=context,
         )
 
     async def steer(self, session_id: str, kind: str, text: str) -> None:
@@ -111,6 +125,12 @@ class Host:
 
     async def change_goal(self, session_id: str, action: Literal["arm", "disarm", "clear"]) -> None:
         await self._link.call("goal/change", None, sessionId=session_id, action=action)
+
+    async def context_window(self, model: Model) -> int | None:
+        """Returns the model's window in tokens, if its provider states one."""
+        return await self._link.call(
+            "model/window", int | None, provider=model.provider, model=model.model
+        )
 
     async def ask_model(
         self, session_id: str, text: str, *, max_tokens: int, timeout_ms: int, model: str = ""
@@ -182,16 +202,58 @@ class Host:
             pick=pick,
         )
 
+    async def log_pages(
+        self,
+        session_id: str,
+        types: Collection[str],
+        from_seq: int = 0,
+        through_seq: int | None = None,
+    ) -> AsyncIterator[LogPage]:
+        """Yields the log's events of those types, whole, in pages that hold up no other session."""
+        while True:
+            page: LogPage = await self._link.call(
+                "log/page",
+                LogPage,
+                sessionId=session_id,
+                types=list(types),
+                fromSeq=from_seq,
+                throughSeq=through_seq,
+            )
+            yield page
+            from_seq = page.next_seq
+            if page.rest != "host":
+                break
+        if page.rest == "file":
+            with closing(stored_log.read_pages(page.file, types, from_seq, through_seq)) as pages:
+                while stored := await to_thread.run_sync(next, pages, None):
+                    yield stored
+
+    async def attachment_path(self, block_type: str, attachment: object) -> str | None:
+        """Returns the path at which a model can read a logged `file` or `image` block."""
+        return await self._link.call(
+            "attachment/path", str | None, type=block_type, attachment=attachment
+        )
+
     async def read_log(
         self,
         session_id: str,
         into: type[T],
         picks: Mapping[str, Pick],
         through_seq: int | None = None,
+        *,
+        from_seq: int = 0,
     ) -> T:
-        """`into` gets `lastSeq`, and for each pick its rows, which hold `seq` and the fields."""
+        """Reads chosen fields of chosen events.
+
+        `into` gets `lastSeq`, and for each pick its rows, which hold `seq` and the fields.
+        """
         return await self._link.call(
-            "log/read", into, sessionId=session_id, throughSeq=through_seq, picks=picks
+            "log/read",
+            into,
+            sessionId=session_id,
+            fromSeq=from_seq,
+            throughSeq=through_seq,
+            picks=picks,
         )
 
     async def search_log(
@@ -218,6 +280,13 @@ class Host:
         """Shows a small value to every browser window. It is logged in that session."""
         if "plugin-records" not in self.missing:
             await self._link.call("view/publish", None, sessionId=session_id, key=key, value=value)
+
+    async def append_to_log(self, session_id: str, event_type: str, data: object) -> None:
+        """Logs an event of type `plugin:<name>/<what>`, which no model or page is shown."""
+        if "plugin-records" not in self.missing:
+            await self._link.call(
+                "log/append", None, sessionId=session_id, type=event_type, data=data
+            )
 
     async def set_rule(
         self, session_id: str, plugin: str, rule: Rule | None, *, only_if_blank: bool = False

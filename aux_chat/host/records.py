@@ -100,6 +100,8 @@ class Session(Record):
     last_step: StepMark | None = None
     occupancy: Occupancy | None = None
     goal: Goal | None = None
+    todos: tuple[Todo, ...] = ()
+    """The list that DSH shows now. Each new turn empties it."""
 
 
 class ToolCall(Record):
@@ -208,6 +210,30 @@ class Event(Record):
     seq: int
     time: int
     data: Any
+
+
+class RawEvent(Record):
+    """An entry of a session's log whose data is still JSON, for the reader to give a type."""
+
+    type: str
+    seq: int
+    time: int
+    data: msgspec.Raw
+    surface_op: Any = None
+
+    @property
+    def replaces(self) -> bool:
+        """Whether it takes the place of earlier messages, as a pruned result or a summary does."""
+        return isinstance(self.surface_op, dict)
+
+
+class LogPage(Record):
+    events: list[RawEvent]
+    next_seq: int
+    file: str
+    """Where the log is stored. It is gone once the session has been deleted."""
+    rest: Literal["host", "file"] | None = None
+    """Where the later events are to be read, if there are any."""
 
 
 class Pick(Record):

@@ -7,14 +7,14 @@ from anyio import to_thread
 from filelock import FileLock
 
 from aux_chat import Record, Session, shorten
+from handoff.briefing.composer import Material
+from handoff.briefing.standing import latest_request
 from handoff.config import Config
 from handoff.memory import diary, root, writing
 from handoff.memory.document import ArchiveError, Document
 from handoff.memory.entry import Due, Entry
 from handoff.state.fingerprints import fingerprint
 from handoff.state.folder import Folder
-from handoff.story.rules import find_rules
-from handoff.story.story import Story
 
 _DRILL_DEVICE = "【演练】"
 _LOCK_SECONDS = 30
@@ -50,23 +50,22 @@ class Archive:
             return found, [f"`root` is not {root.NEEDS}; {found} was used."]
         return found, []
 
-    def entry(self, source: Session, story: Story, task: str, pack: str, cause: str) -> Entry:
+    def entry(self, source: Session, material: Material, task: str, pack: str, cause: str) -> Entry:
         now = datetime.now() + timedelta(hours=self._config.time_offset_hours)
-        drill = cause == "drill"
+        drill, situation = cause == "drill", material.situation
+        request = latest_request(material.chain) or source.title or ""
         return Entry(
             fingerprint=fingerprint(source, "drill" if drill else "live"),
             date=f"{now:%Y-%m-%d}",
             time=f"{now:%H:%M}",
             device=_DRILL_DEVICE if drill else self._config.device,
             cause=_CAUSES[cause],
-            outline=shorten(
-                task or next(reversed(story.telling_requests), source.title or ""), 120
-            ),
+            outline=shorten(task or request, 120),
             pack=pack,
-            open_items=[shorten(todo.content, 200) for todo in story.open_todos[:20]],
-            done_items=[shorten(todo.content, 200) for todo in story.done_todos],
-            files=story.files,
-            lesson=next(iter(find_rules(story.requests)), ""),
+            open_items=[shorten(todo, 200) for todo in situation.open_todos[:20]],
+            done_items=[shorten(todo, 200) for todo in situation.done_todos],
+            files=situation.files.changed,
+            lesson="",
         )
 
     async def write(self, due: Due) -> tuple[int | None, list[str]]:
@@ -76,7 +75,7 @@ class Archive:
         except (ArchiveError, OSError) as error:
             return None, [f"The archive was not fully written: {error}."]
 
-    async def drill(self, source: Session, story: Story, task: str, pack: str) -> list[str]:
+    async def drill(self, source: Session, material: Material, task: str, pack: str) -> list[str]:
         """Writes to the sandbox, if there is one, and says what came of it."""
         if not self._config.sandbox_root:
             return []
@@ -87,7 +86,7 @@ class Archive:
             return [f"The sandbox was refused: {error}."]
         if self._config.dry_run:
             return ["The sandbox was not written, because dryRun is on."]
-        due = Due(str(sandbox), self.entry(source, story, task, pack, "drill"))
+        due = Due(str(sandbox), self.entry(source, material, task, pack, "drill"))
         number, warnings = await self.write(due)
         return [*([f"Diary entry {number} is in the sandbox."] if number else []), *warnings]
 

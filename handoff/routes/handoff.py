@@ -8,7 +8,6 @@ from msgspec import UNSET, UnsetType
 from aux_chat import Call, Record, Refusal
 from handoff.memory.archive import Summary
 from handoff.parts import Parts
-from handoff.planning import read_story
 from handoff.routes.page import Empty, Ok
 from handoff.state.journal import Handoff
 from handoff.state.queue import PendingRecord
@@ -170,8 +169,9 @@ class HandoffRoutes:
             raise Refusal(
                 "invalid-request", "no session has been active; give `sessionId`", status=409
             )
-        story, _seq = await read_story(parts.app, await parts.planner.source(session_id))
-        if story.requests[-1:] != [_WRAP_UP_WORD]:
+        chain = await parts.histories.chain((await parts.planner.source(session_id)).id)
+        latest = next(chain.user_words(newest_first=True), None)
+        if latest is None or latest.entry.text != _WRAP_UP_WORD:
             reason = f"the latest user message of {session_id} is not {_WRAP_UP_WORD}"
             raise Refusal("invalid-request", reason, status=409)
         with suppress(Repeat):

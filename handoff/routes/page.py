@@ -41,8 +41,8 @@ class Page:
         verdict = await parts.threshold.verdict(payload.session_id)
         if not (verdict.due or verdict.held_back):
             return OfferResult(True, None)
-        pack, _story = await parts.planner.preview(await parts.planner.source(payload.session_id))
-        return OfferResult(True, pack)
+        material = await parts.planner.material(await parts.planner.source(payload.session_id))
+        return OfferResult(True, material.pack(parts.config.handoff_max_chars))
 
     def draft_report(self, report: DraftReport, _: Call) -> Ok:
         self._parts.drafts.report(report.session_id, report.window_id, has_draft=report.has_draft)

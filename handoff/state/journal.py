@@ -43,7 +43,9 @@ class Plan(Record, kw_only=True):
     cwd: str | None
     settings: Settings | None
     wishes: Wishes = msgspec.field(default_factory=Wishes)
+    briefing: str = ""
     through_seq: int = 0
+    number: int | None = None
     fingerprint: str = ""
     summary: str = ""
     todos: tuple[Todo, ...] = ()

@@ -11,9 +11,9 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from aux_chat import Record
+from handoff.briefing.pack import length
 from handoff.state.folder import Folder
 from handoff.state.journal import Handoff, Journal, Plan, timestamp
-from handoff.story.pack import length
 
 _FILE = "pending.json"
 _SESSION_ID = re.compile(r"session-[0-9A-Za-z-]{1,120}")

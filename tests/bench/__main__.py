@@ -4,9 +4,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, footprint, interfaces, tokens
+from bench import calls, footprint, history, interfaces, tokens
 
-PARTS = {"tokens": tokens, "calls": calls, "footprint": footprint, "interfaces": interfaces}
+PARTS = {
+    "tokens": tokens,
+    "calls": calls,
+    "history": history,
+    "footprint": footprint,
+    "interfaces": interfaces,
+}
 
 for name in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:

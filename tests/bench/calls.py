@@ -63,7 +63,6 @@ class Round:
         parent = self.parent
         self.command("handoff-preview", parent)
         self.line("`/handoff-drill`", parent, "/handoff-drill")
-        self.line("`handoff_recall`, the brief", parent, "/bare-tool handoff_recall {}")
         query = '{"query": "where was fact 17 with lorem"}'
         self.line("`handoff_recall`, a query", parent, f"/bare-tool handoff_recall {query}")
         self.command("handoff-status", parent)

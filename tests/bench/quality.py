@@ -1,71 +1,85 @@
-"""Scores packs and briefs on recorded sessions: `python -m bench.quality FOLDER`, from `tests/`.
+"""Scores what a successor is told: `python -m bench.quality FOLDER`, from `tests/`.
 
-Each `*.jsonl` file is a session, with one user turn a line:
-`{"user": …, "steps": [{"say": …, "calls": [{"tool": …, "path": …, "ok": …}]}]}`.
-It is cut after every turn, and each cut is one case.
+FOLDER holds recordings (see `recordings.py`), in any subfolder. Beside `NAME.jsonl` there may be a
+`NAME.questions.json`: `{"questions": [{"question", "answers"}], "claudeSummary"}`. A text answers a
+question if it holds one of its answers, ignoring case and runs of white space.
 """
 
 import json
+import statistics
 import sys
-from collections import Counter
-from itertools import count
-from pathlib import Path, PurePosixPath
+import tempfile
+from collections import defaultdict
+from pathlib import Path
 
+import recordings
 from bench.measure import print_table
+from support import Host
 
-from handoff.config import Config
-from handoff.story.brief import build_brief
-from handoff.story.log import Log, Outcome, Said, ToolUse, TurnEnd
-from handoff.story.pack import build_pack, length
-from handoff.story.story import tell
+BUDGETS = {"The first request": {}, "With `briefMaxChars: 12000`": {"briefMaxChars": 12_000}}
+SUMMARY, QUERY = "The summary that Claude Code wrote", "One recall query, the question itself"
 
 
-def log_of(turns):
-    """The rows that the host would send for these turns."""
-    log, seqs = Log(0, [], [], [], [], [], [], [], [], []), count()
-    for turn in turns:
-        log.said.append(Said(next(seqs), turn["user"]))
-        for step in turn["steps"]:
-            log.replies = [Said(next(seqs), step["say"][-1000:])]
-            for call in step["calls"]:
-                seq = next(seqs)
-                if call["tool"] in ("edit", "write"):
-                    log.writes.append(ToolUse(seq, str(seq)))
-                log.outcomes.append(Outcome(seq, str(seq), not call["ok"], call.get("path") or ""))
-        log.turn_ends.append(TurnEnd(next(seqs), "completed"))
-    return log
+def flat(text):
+    return " ".join(text.lower().split())
 
 
-def score(turns, totals):
-    calls = [call for turn in turns for step in turn["steps"] for call in step["calls"]]
-    files = {call["path"] for call in calls if call["tool"] in ("edit", "write") and call["ok"]}
-    requests = [turn["user"].strip()[:80] for turn in turns]
-    story = tell([log_of(turns)], "/", None)
-    texts = {"pack": build_pack(story, "", Config().handoff_max_chars), "brief": build_brief(story)}
-    totals.update(cases=1, files=len(files), requests=len(requests))
-    for name, text in texts.items():
-        totals[name, "files"] += sum(PurePosixPath(path).name in text for path in files)
-        totals[name, "paths"] += sum(path in text for path in files)
-        totals[name, "requests"] += sum(request in text for request in requests)
-        totals[name, "latest"] += requests[-1] in text
-        totals[name, "longest"] = max(totals[name, "longest"], length(text))
+def is_answered(question, text):
+    return any(flat(answer) in flat(text) for answer in question["answers"])
+
+
+def make_sessions(host, everything, path):
+    """Returns the recording as a session: alone, and before and after all the others."""
+    own = everything[path]
+    others = [turn for other, turns in everything.items() if other != path for turn in turns]
+    alone, newest, oldest = host.new_session(), host.new_session("Hi."), host.new_session("Hi.")
+    recordings.play(host, alone, own)
+    recordings.append(host, newest, others + own)
+    recordings.append(host, oldest, own + others)
+    host.model.forget()
+    return {"Alone": alone, "At the end of all": newest, "At the start of all": oldest}
+
+
+def measure(folder, scratch):
+    everything = {path: recordings.load(path) for path in sorted(folder.rglob("*.jsonl"))}
+    labels = {path: path.with_suffix(".questions.json") for path in everything}
+    labels = {path: json.loads(each.read_bytes()) for path, each in labels.items() if each.exists()}
+    scores = defaultdict(lambda: defaultdict(list))
+
+    def score(row, column, question, text):
+        scores[row][column].append((is_answered(question, text), len(text)))
+
+    with Host(scratch) as host:
+        sessions = {path: make_sessions(host, everything, path) for path in labels}
+        for row, config in BUDGETS.items():
+            host.configure({"handoff": config})
+            host.restart()
+            for path, by_column in sessions.items():
+                for column, session in by_column.items():
+                    told = "\n".join(host.preview(session))
+                    for question in labels[path]["questions"]:
+                        score(row, column, question, told)
+        for path, by_column in sessions.items():
+            for column, session in by_column.items():
+                successor = host.hand_off(session)
+                for question in labels[path]["questions"]:
+                    found = host.recall(successor, query=question["question"])
+                    score(QUERY, column, question, found)
+            for question in labels[path]["questions"]:
+                score(SUMMARY, "Alone", question, labels[path]["claudeSummary"])
+    return scores
+
+
+def cell(results):
+    if not results:
+        return ""
+    answered, sizes = zip(*results, strict=True)
+    return f"{sum(answered)} of {len(answered)}, in {statistics.median(sizes):,.0f}"
 
 
 if __name__ == "__main__":
-    totals = Counter()
-    for path in sorted(Path(sys.argv[1]).glob("*.jsonl")):
-        turns = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
-        for cut in range(1, len(turns) + 1):
-            score(turns[:cut], totals)
-    measures = {
-        "Changed files named": ("files", "files"),
-        "… with their path unabridged": ("paths", "files"),
-        "Requests whose first 80 characters are kept": ("requests", "requests"),
-        "… the latest request": ("latest", "cases"),
-    }
-    rows = [
-        [label, *(f"{totals[name, part] / totals[whole]:.1%}" for name in ("pack", "brief"))]
-        for label, (part, whole) in measures.items()
-    ]
-    rows.append(["Longest", totals["pack", "longest"], totals["brief", "longest"]])
-    print_table([f"{totals['cases']} cases", "Pack", "Brief"], rows)
+    with tempfile.TemporaryDirectory() as scratch:
+        scores = measure(Path(sys.argv[1]), Path(scratch))
+    columns = list(scores[QUERY])
+    rows = [[row, *(cell(cells[column]) for column in columns)] for row, cells in scores.items()]
+    print_table(["Questions answered, in median characters", *columns], rows)

@@ -33,6 +33,15 @@ def test_a_typed_command_hands_off_and_is_not_taken_along(window, host):
     expect(window.input_of(successor)).to_have_text("")
 
 
+def test_the_briefing_is_shown_folded_and_as_text(window, host, parent):
+    host.ask(parent, "Never touch <b>the lock file</b>.")
+    window.button("Hand off").click()
+    briefing = window.conversation(follows(window)).locator(".aux-chat-folded")
+    expect(briefing.locator("pre")).to_be_hidden()
+    briefing.get_by_text("Briefing on the earlier work").click()
+    expect(briefing.locator("pre")).to_contain_text("«Never touch <b>the lock file</b>.»")
+
+
 def test_the_keyword_works_in_chinese(open_window, host):
     window = open_window(
         host, host.new_session("把导入脚本改成流式的。不要动锁文件。"), locale="zh-CN"

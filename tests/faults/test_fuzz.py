@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import anyio
 import pytest
+from histories import chain_of, reply, tool, user
 from hypothesis import given
 from hypothesis import strategies as st
 from support import FIXTURES
@@ -15,11 +16,13 @@ from aux_chat import Refusal
 from aux_chat.channel.payloads import MAX_BYTES, check_size, parse_line
 from aux_chat.cli.schemas import structs
 from aux_chat.host.link import HostError, Link
+from handoff.briefing.pack import pack
+from handoff.briefing.render import briefing
+from handoff.briefing.situation import Situation
 from handoff.memory import writing
 from handoff.memory.document import ArchiveError
 from handoff.memory.entry import Entry
-from handoff.story.rules import find_rules
-from handoff.story.story import Story
+from handoff.recall.search import Searcher
 
 pytestmark = pytest.mark.timeout(3600)
 
@@ -149,6 +152,9 @@ def test_an_archive_file_is_edited_or_refused_with_its_line(name, text, at):
 
 
 @given(runs_of(TEXT_BITS))
-def test_any_message_is_scanned_for_rules_quickly(text):
+def test_any_text_is_briefed_and_searched_quickly(text):
+    chain = chain_of([reply(text), user(text), tool("bash", text, text), reply(text)])
     with capped():
-        assert all(len(rule) <= 300 for rule in find_rules(Story([text]).telling_requests))
+        assert len(briefing(chain, Situation(), 12_000)) <= 12_000
+        assert len(pack(chain, Situation(), 1200)) <= 1200
+        assert all(hit.start < hit.end for hit in Searcher().search(chain, text[:1000]))

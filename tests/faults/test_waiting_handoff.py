@@ -8,7 +8,7 @@ def test_a_request_made_mid_turn_outlasts_a_crash(start_host):
         host.execute(source, "/handoff Add the tests.")
         host.restart(crash=True)
     pack = host.said(host.wait_for_successor(source))[0]
-    assert "(not finished): «Long job.»" in pack
+    assert "«Long job.»" in pack
     assert "Add the tests." in pack
 
 
@@ -20,4 +20,4 @@ def test_a_second_host_leaves_a_waiting_handoff_to_the_first(start_host):
         second = start_host(home=host.home)
         wait_for(lambda: "no handoff from" in second.output)
         assert host.successors(source) == []
-    assert "(answered)" in host.said(host.wait_for_successor(source))[0]
+    assert "Assistant, last: Finished." in host.said(host.wait_for_successor(source))[0]

@@ -8,6 +8,7 @@ from support import FIXTURES, ROOT, Host, at_once, cli, refused
 from aux_chat import hookspecs
 from aux_chat.testing import Reply, wait_for
 
+DIFFSTAT = "\n".join(f" src/module_{n}.py | 12 ++++----" for n in range(20))
 WITH_PLUGINS = {"PYTHONPATH": str(FIXTURES / "plugins")}
 
 
@@ -96,7 +97,7 @@ def test_a_plugin_contributes_to_side_chats_and_packs(host, parent):
     assert "The build is green." in prompt.removeprefix(host.last_prompt(parent))
     assert prompt.startswith(host.last_prompt(parent))
     successor = host.hand_off(parent)
-    assert "Branch: main" in host.said(successor)[0]
+    assert DIFFSTAT in host.briefing(successor)
     assert "port is ####" in host.said(successor)[0]
     assert "port is ####" in host.use_tool(successor, "handoff_recall", query="staging")
     assert "7413" not in host.last_prompt(successor)

@@ -59,6 +59,8 @@ const TEXTS = {
   'handoff.offer': ['The context is filling up.', '上下文快满了。'],
   'handoff.later': ['Not now', '暂不'],
   'handoff.pack': ['What the new session is told', '新会话将收到的内容'],
+  'handoff.briefing': ['Briefing on the earlier work', '此前工作的简报'],
+  'handoff.size': ['{n} characters', '{n} 字'],
   'handoff.failed': ['The handoff did not finish: {text}', '交接未完成：{text}'],
   'handoff.finish': ['Finish it', '完成交接'],
   'handoff.to': ['Continued in a new session.', '已在新会话中继续。'],

@@ -2,7 +2,7 @@
 // can say what is missing and do the safe part.
 
 import { createHash } from 'node:crypto'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 
 /** @typedef {import('./types.js').Context} Context */
 /** @typedef {import('./types.js').Agent} Agent */
@@ -20,6 +20,8 @@ const PROBES = {
   'select-model': (ctx) => ctx.sessionController.agents.selectForNextRequest,
   'answer-when-gone': (ctx) => ctx.get('typertGateway')[ORIGINAL].dispatchRpc,
   'plugin-records': () => sessionModule.appendPluginRecord,
+  'read-stored-log': (ctx) =>
+    sessionModule.SESSION_FORMAT_VERSION === 4 && ctx.sessionPersistence.resolveCurrentLog,
   'restore-session': () => sessionModule.Session.fromRestore,
   'tool-history': () => sessionModule.Session.prototype.toolHistory,
   unarchive: (ctx) => ctx.workspaceRegistry.unarchiveSession,
@@ -60,6 +62,12 @@ export function lifecycleDisposer(/** @type {Context} */ ctx, /** @type {string}
 /** Deleting through the table queues behind the last write; unlinking the file would lose to it. */
 export function projectionCache(/** @type {Context} */ ctx) {
   return ctx.get('storageDomain').get('session_projcache').table('sessions')
+}
+
+/** The file of a stored log, if it has the format that `stored_log.py` reads. */
+export async function storedLogFile(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
+  const path = await ctx.sessionPersistence.resolveCurrentLog?.(sessionId)
+  return path && basename(path) === 'session.v4.jsonl.zstd' ? path : undefined
 }
 
 /** Where the host keeps a session's oversize tool output. */

@@ -1,5 +1,7 @@
 // Turns a message that is just a keyword into a command, before it can start a model turn.
 
+import { takeFromInbox } from './inbox.js'
+
 /** The start of the request id of each prompt that a plugin sent. See `Host.prompt`. */
 const FROM_PLUGIN = 'aux-chat:'
 
@@ -14,10 +16,8 @@ export function relayKeywords(ctx, commandLines) {
     if (content.length !== 1 || agent.session.header.origin === 'subagent') return
     const [lines, word] = [commandLines(), content[0].text?.trim()]
     if (!Object.hasOwn(lines, word)) return
-    agent.inbox.remove(message.id)
-    // An idle agent has been woken all the same, for a turn that will be empty.
-    const settled = agent.status === 'idle' ? Promise.resolve().then(() => agent.whenIdle()) : null
-    Promise.resolve(settled)
+    takeFromInbox(agent, message)
+    Promise.resolve()
       .then(() => ctx.commands.execute(agent, lines[word], [], new AbortController().signal))
       .catch((error) => console.error(`aux-chat: ${lines[word]} failed: ${error}`))
   })

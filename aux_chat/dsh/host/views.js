@@ -28,5 +28,8 @@ export function publishViews(ctx) {
     async 'view/publish'({ sessionId, key, value }) {
       appendRecord((await wake(ctx, sessionId)).session, RECORD, { [key]: value })
     },
+    async 'log/append'({ sessionId, type, data }) {
+      appendRecord((await wake(ctx, sessionId)).session, type, data)
+    },
   }
 }

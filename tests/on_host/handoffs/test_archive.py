@@ -22,9 +22,8 @@ def test_a_handoff_writes_one_entry_and_status_attributes_the_old_ones(start_hos
     legacy = {"legacyDevice": "【Old】", "legacyBoundary": "2026-10-01"}
     config = {**ON, **legacy, "timeOffsetHours": 8, "device": "【Desk】"}
     host = start_host({"handoff": config}, env={"DSH_MEMORY_ROOT": str(archive)})
-    source = host.new_session()
+    source = host.new_session("Add CSV export.")
     host.use_tool(source, "todo_write", todos=[{"content": "Fix the parser", "status": "pending"}])
-    host.ask(source, "Add CSV export.")
     successor = host.hand_off(source)
     host.hand_off(source)
 

@@ -16,7 +16,6 @@ def test_the_successor_matches_the_source_and_starts_with_the_pack(host, parent)
     directory.mkdir(exist_ok=True)
     host.use_tool(parent, "working_directory", cd=str(directory))
     host.use_tool(parent, "todo_write", todos=TODOS)
-    host.ask(parent, "Never touch the lock file.")
     host.execute(parent, "/permission read-only")
     host.execute(parent, "/plan")
     host.select_model(parent, PRO)
@@ -36,8 +35,9 @@ def test_the_successor_matches_the_source_and_starts_with_the_pack(host, parent)
     members = host.js("return ctx.get('workspaceRegistry').list().map((w) => w.sessionIds)")
     assert any({parent, successor} <= set(ids) for ids in members)
     (pack,) = host.said(successor)
-    for part in ("task: «Add the tests.»", "Open: Export to CSV", "Done: Parse", "Never touch"):
+    for part in ("task: «Add the tests.»", "Open: Export to CSV", "«The staging port is 7413.»"):
         assert part in pack
+    assert "Done: Parse the dates" in host.briefing(successor)
     assert len(host.model.requests(successor)) == 1
     assert len(host.model.requests(parent)) == requests
     assert host.projections(host.hand_off(successor))["title"].endswith("账 → 3")
@@ -76,7 +76,7 @@ def test_a_person_can_ask_at_any_time_at_no_cost_to_the_old_session(host, way):
         wait_for(lambda: host.command(busy, "handoff-status")["waiting"])
         assert host.successors(busy) == []
     for source in (idle, busy):
-        assert "(answered)" in host.said(host.wait_for_successor(source))[0]
+        assert "Assistant, last: " in host.said(host.wait_for_successor(source))[0]
         assert len(host.model.requests(source)) == 1
 
 

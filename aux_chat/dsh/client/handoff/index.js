@@ -5,6 +5,7 @@ import { amendSlashMenu } from '../internals.js'
 import { fill, h } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { Banner } from './banner.js'
+import { showBriefings } from './briefing.js'
 import { followHandoffs, handOff, linksOf } from './follow.js'
 
 const SERVICES = [
@@ -31,6 +32,7 @@ export function handoffs(ctx) {
         : row
     amendSlashMenu(ctx, (rows) => rows.map(translated))
   })
+  ctx.inject(['locale', 'slots', 'uiConversation'], showBriefings)
   ctx.inject(SERVICES, (/** @type {import('../types.js').Context} */ ctx) => {
     followHandoffs(ctx)
     const options = { id: 'aux-chat-handoff', order: -19, locale: NAMESPACE }

@@ -1,76 +1,73 @@
-// Reads and searches a session's whole log, compacted parts too, and sends only what was asked for.
+// Reads a session's whole log, compacted parts too. The host's other work goes on between pages.
 
+import { setImmediate as nextTick } from 'node:timers/promises'
 import { observe } from '../histories.js'
-import { callsOf, textOf } from '../messages.js'
+import { storedLogFile } from '../internals.js'
+import { sizeOf } from '../messages.js'
+import { contentOf, matcher, rowReader } from '../picks.js'
 
+/** @typedef {import('../types.js').Context} Context */
+
+const PAGE_EVENTS = 1000
+const PAGE_CHARS = 100_000
 /** More hits of one term say nothing more about a message. */
 const MAX_HITS = 8
 
-/** All that was said or done in a message event. */
-function contentOf(/** @type {any} */ { data }, skipTool = '') {
-  const message = data.message ?? data
-  const calls = callsOf(message)
-    .filter(({ name }) => name !== skipTool)
-    .map((call) => `\n${call.name} ${call.arguments}`)
-  return textOf(message) + calls.join('')
+/**
+ * Gives a log's events by position, without copying them.
+ * @param {Context} ctx @param {string} sessionId @param {number | null} throughSeq
+ * @returns {Promise<{header: any, end: number, at: (seq: number) => any}>}
+ */
+async function open(ctx, sessionId, throughSeq) {
+  const limit = (throughSeq ?? Infinity) + 1
+  const live = ctx.sessions.get(sessionId)
+  if (live) {
+    return { header: live.header, end: Math.min(live.seq, limit), at: (seq) => live.eventAt(seq) }
+  }
+  return observe(ctx, sessionId, ({ header, events }) => ({
+    header,
+    end: Math.min(events.length, limit),
+    at: (seq) => events[seq],
+  }))
 }
 
-/** What is asked about a long paste often comes after it. */
-function withoutMiddle(/** @type {string} */ text, /** @type {number} */ clip) {
-  if (text.length <= clip) return text
-  const [gap, tail] = ['\n…\n', Math.floor(clip / 4)]
-  return text.slice(0, clip - tail - gap.length) + gap + text.slice(-tail)
+/** @param {any} event */
+function charsOf({ data }) {
+  const message = data.message ?? data
+  return Array.isArray(message.content) ? sizeOf(message) : (data.arguments?.length ?? 0)
+}
+
+/** @param {Awaited<ReturnType<typeof open>>} log @param {number} fromSeq */
+function pageOf({ at, end }, fromSeq) {
+  const events = []
+  const limit = Math.min(end, fromSeq + PAGE_EVENTS)
+  for (let seq = fromSeq, chars = 0; seq < limit && chars < PAGE_CHARS; seq++) {
+    events.push(at(seq))
+    chars += charsOf(at(seq))
+  }
+  return events
 }
 
 /**
- * @param {string} path dotted, within an event's data; or `@head`, `@tail` or `@ends` of its message
- * @param {number} clip
- * @returns {(event: any) => unknown}
+ * Calls `visit` for each event, and returns the position of the last.
+ * @param {Context} ctx
+ * @param {{sessionId: string, fromSeq?: number, throughSeq: number | null}} range
+ * @param {(event: any) => void} visit
  */
-function reader(path, clip) {
-  if (path === '@head') return (event) => contentOf(event).slice(0, clip)
-  if (path === '@ends') return (event) => withoutMiddle(contentOf(event), clip)
-  if (path === '@tail') return ({ data }) => textOf(data.message ?? data).slice(-clip)
-  const keys = path.split('.')
-  return ({ data }) => {
-    const value = keys.reduce((holder, key) => holder?.[key], data)
-    return typeof value === 'string' ? value.slice(0, clip) : value
+async function scan(ctx, { sessionId, fromSeq = 0, throughSeq }, visit) {
+  const log = await open(ctx, sessionId, throughSeq)
+  for (let seq = fromSeq; seq < log.end; ) {
+    if (seq > fromSeq) await nextTick()
+    const page = pageOf(log, seq)
+    page.forEach(visit)
+    seq += page.length
   }
+  return log.end - 1
 }
 
-/** @returns {(event: any) => boolean} */
-function matcher(/** @type {any} */ { type, where, unless, seqs }) {
-  /** @param {Record<string, unknown[]>} conditions */
-  const tests = (conditions) =>
-    Object.entries(conditions).map(([path, values]) => {
-      const read = reader(path, Infinity)
-      return (/** @type {any} */ event) => values.includes(read(event) ?? null)
-    })
-  const [wanted, unwanted] = [tests(where), tests(unless)]
-  return (event) =>
-    event.type === type &&
-    // A pruned tool result is logged a second time, in place of the whole one.
-    event.surfaceOp?.op !== 'replace' &&
-    (!seqs || seqs.includes(event.seq)) &&
-    wanted.every((test) => test(event)) &&
-    !unwanted.some((test) => test(event))
-}
-
-/** @param {any[]} events @param {any} pick */
-function rowsOf(events, pick) {
-  const fields = Object.entries(pick.fields).map(([name, path]) => ({
-    name,
-    read: reader(path, pick.clip),
-  }))
-  return events
-    .filter(matcher(pick))
-    .slice(pick.newest ? -pick.newest : 0)
-    .map((event) => {
-      /** @type {Record<string, unknown>} */
-      const row = { seq: event.seq }
-      for (const { name, read } of fields) row[name] = read(event) ?? undefined
-      return row
-    })
+/** An answer's stream repeats its message, chunk by chunk. */
+function withoutStream(/** @type {any} */ { type, seq, time, surfaceOp, data }) {
+  return { type, seq, time, surfaceOp, data: { ...data, stream: undefined } }
 }
 
 function countHits(/** @type {string} */ text, /** @type {string} */ term) {
@@ -82,42 +79,65 @@ function countHits(/** @type {string} */ text, /** @type {string} */ term) {
 }
 
 /**
- * @param {import('../types.js').Context} ctx
+ * @param {Context} ctx
  * @returns {import('../types.js').Methods}
  */
 export function logCalls(ctx) {
-  /** @returns {Promise<any[]>} */
-  const eventsOf = (/** @type {any} */ { sessionId, throughSeq }) =>
-    observe(ctx, sessionId, ({ events }) => events.slice(0, (throughSeq ?? Infinity) + 1))
-
   return {
-    async 'log/read'({ picks, ...position }) {
-      const events = await eventsOf(position)
-      const rows = Object.entries(picks).map(([name, pick]) => [name, rowsOf(events, pick)])
-      return { ...Object.fromEntries(rows), lastSeq: events.at(-1)?.seq ?? -1 }
+    async 'log/page'({ sessionId, types, fromSeq, throughSeq }) {
+      const stored = !ctx.sessions.get(sessionId) && (await storedLogFile(ctx, sessionId))
+      if (stored) return { events: [], nextSeq: fromSeq, file: stored, rest: 'file' }
+      const log = await open(ctx, sessionId, throughSeq)
+      const page = pageOf(log, fromSeq)
+      const nextSeq = fromSeq + page.length
+      return {
+        events: page.filter(({ type }) => types.includes(type)).map(withoutStream),
+        nextSeq,
+        file: ctx.sessionPersistence.locate(log.header).path,
+        rest: nextSeq < log.end ? 'host' : null,
+      }
     },
 
-    async 'log/search'({ picks, terms, skipTool, ...position }) {
+    async 'log/read'({ picks, ...range }) {
+      const wanted = Object.entries(picks).map(([name, pick]) => ({
+        name,
+        pick,
+        matches: matcher(pick),
+        events: /** @type {any[]} */ ([]),
+      }))
+      const lastSeq = await scan(ctx, range, (event) => {
+        for (const { matches, events } of wanted) if (matches(event)) events.push(event)
+      })
+      const rows = wanted.map(({ name, pick, events }) => [
+        name,
+        events.slice(pick.newest ? -pick.newest : 0).map(rowReader(pick)),
+      ])
+      return { ...Object.fromEntries(rows), lastSeq }
+    },
+
+    async 'log/search'({ picks, terms, skipTool, ...range }) {
       /** @type {((event: any) => boolean)[]} */
       const matchers = picks.map(matcher)
-      const events = await eventsOf(position)
-      const skipped = events.filter(
-        ({ type, data }) => type === 'tool/call' && data.name === skipTool,
-      )
-      const skippedIds = new Set(skipped.map(({ data }) => data.callId))
-      const searched = events.filter(
-        (event) =>
-          matchers.some((m) => m(event)) && !skippedIds.has(event.data.message?.toolCallId),
-      )
-      const matches = searched.flatMap((event) => {
+      const skippedCalls = new Set()
+      const found = { searched: 0, matches: /** @type {object[]} */ ([]) }
+      await scan(ctx, range, (event) => {
+        const { type, seq, data } = event
+        if (type === 'tool/call' && data.name === skipTool) skippedCalls.add(data.callId)
+        if (!matchers.some((matches) => matches(event))) return
+        if (skippedCalls.has(data.message?.toolCallId)) return
         const text = contentOf(event, skipTool).toLowerCase()
-        /** @type {number[]} */
         const hits = terms.map((/** @type {string} */ term) => countHits(text, term))
-        return hits.some(Boolean)
-          ? { seq: event.seq, type: event.type, size: text.length, hits }
-          : []
+        found.searched++
+        if (hits.some(Boolean)) found.matches.push({ seq, type, size: text.length, hits })
       })
-      return { searched: searched.length, matches }
+      return found
+    },
+
+    'attachment/path'({ type, attachment }) {
+      const store = ctx.get('attachments')
+      const path =
+        type === 'image' ? store?.imageHostPath?.(attachment) : store?.fileHostPath?.(attachment)
+      return path && ctx.get('fs')?.processPathFromHostPath(path)
     },
   }
 }

@@ -10,6 +10,9 @@ import { wake } from './sessions.js'
  */
 export function modelCalls(ctx) {
   return {
+    'model/window': async ({ provider, model }) =>
+      (await ctx.llm.resolveModelInfo(provider, model)).context?.contextWindow,
+
     async 'model/ask'({ sessionId, text, route, maxTokens, timeoutMs }) {
       const { session } = await wake(ctx, sessionId)
       const { config, tools } = session.requestHeader()

@@ -15,6 +15,7 @@ const PROJECTIONS = [
   'plan',
   'sessionListMetadata',
   'title',
+  'todos',
   'workingDirectory',
 ]
 
@@ -92,6 +93,7 @@ function facts(ctx, header, values, last) {
     lastStep: lastStep && { turn: lastStep.data.turn, time: lastStep.time },
     cwd: header.cwd,
     occupancy: occupancyOf(ctx, agent, values.contextPressure),
+    todos: values.todos ?? [],
     goal: values.goal && goalOf(ctx, agent, values.goal),
     settings: {
       agentPreset: values.agentPreset,

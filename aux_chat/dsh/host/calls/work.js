@@ -27,6 +27,13 @@ async function arrives(ctx, agent, requestId) {
   return hasLogged(agent, isIt)
 }
 
+/** Takes a prompt, and the context that goes with it, out of the queue. */
+function unqueue(/** @type {Agent} */ { inbox }, /** @type {string} */ requestId) {
+  for (const { id, source } of [...inbox.nextStep, ...inbox.nextTurn]) {
+    if (source.rpcId === requestId || source.withRequest === requestId) inbox.remove(id)
+  }
+}
+
 /** @type {Record<string, (goals: any, agent: Agent, goal: any) => unknown>} */
 const GOAL_ACTIONS = {
   arm: (goals, agent, goal) => goals.resume(agent, goal),
@@ -50,16 +57,22 @@ export function workCalls(ctx) {
     },
 
     /** Returns once the message is on disk. A repeat sends it only if it never got there. */
-    async 'session/prompt'({ sessionId, requestId, text }) {
+    async 'session/prompt'({ sessionId, requestId, text, context }) {
       const agent = await wake(ctx, sessionId)
       if (!(await arrives(ctx, agent, requestId))) {
         // A crash can leave it queued, with nothing to wake the agent.
-        for (const { id, source } of agent.inbox.nextTurn) {
-          if (source.rpcId === requestId) agent.inbox.remove(id)
+        unqueue(agent, requestId)
+        for (const each of context) {
+          const message = hosted({ ...each, role: 'user' })
+          agent.inject({ ...message, source: { ...message.source, withRequest: requestId } })
         }
         const request = { requestId, sessionId, mode: 'queue', content: [{ type: 'text', text }] }
-        await ctx.sessionController.prompt(request, new AbortController().signal)
-        if (!(await arrives(ctx, agent, requestId))) throw new Error('its first step did not run')
+        try {
+          await ctx.sessionController.prompt(request, new AbortController().signal)
+          if (!(await arrives(ctx, agent, requestId))) throw new Error('its first step did not run')
+        } finally {
+          unqueue(agent, requestId)
+        }
       }
       await ctx.sessions.flush(agent.session)
     },

@@ -1,19 +1,21 @@
-"""The optional summary by a model. Anything doubtful is refused: the pack stands without it."""
+"""A model's optional notes. Anything doubtful is refused: the briefing stands without them."""
 
 import re
 
 from aux_chat import Answer, Host, HostError
 from handoff.config import Config
-from handoff.story.pack import SUMMARY_CHARS
 
-_MAX_TOKENS = 8000
+_SHARE_OF_BUDGET = 4
+_LEAST_CHARS = 500
+_REASONING_TOKENS = 8000
 """Reasoning counts too, and its effort stays as it is for the sake of the cache."""
 
 _PROMPT = (
-    "This session is being handed off to a new one that cannot see it. Call no tool. In the user's "
-    f"language and at most {SUMMARY_CHARS} characters, write three lines that begin with `State:`, "
-    "`Decided:` and `Open:`. Give what a transcript would not show at a glance: what works, what "
-    "was chosen and why, what is unresolved. Do not say that the user approved anything."
+    "This session is being handed off to a new one, which will get only excerpts of it. Call no "
+    "tool. In the user's language and at most {chars} characters, write three sections that begin "
+    "with `State:`, `Decided:` and `Open:`. Give what excerpts would not show: what works, what "
+    "was tried and failed, what was chosen and why, what is unresolved. Use exact names and "
+    "paths. Do not say that the user approved anything."
 )
 
 _LABELLED_LINE = re.compile(r"^\s*(?:[-#【]|\W{0,2}\w[\w ]{0,20}\W{0,2}[:：])", re.MULTILINE)
@@ -32,20 +34,23 @@ _UNFINISHED = {
 }
 
 
-async def summarise(host: Host, session_id: str, config: Config) -> tuple[str, list[str]]:
-    """The summary, or else a warning that says why there is none."""
+async def ask_for_notes(
+    host: Host, session_id: str, config: Config, budget: int
+) -> tuple[str, list[str]]:
+    """Returns notes for a briefing of `budget` characters, or a warning that says why not."""
+    chars = max(budget // _SHARE_OF_BUDGET, _LEAST_CHARS)
     try:
         answer = await host.ask_model(
             session_id,
-            _PROMPT,
-            max_tokens=_MAX_TOKENS,
+            _PROMPT.format(chars=chars),
+            max_tokens=_REASONING_TOKENS + chars // 2,
             timeout_ms=config.summary_timeout_ms,
             model=config.summary_model,
         )
     except HostError:
         answer = Answer("", "error")
     if fault := fault_of(answer):
-        return "", [f"The pack was made from the log alone, with no summary: {fault}."]
+        return "", [f"The handoff was made from the log alone, with no summary: {fault}."]
     return answer.text.strip(), []
 
 

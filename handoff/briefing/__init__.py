@@ -1,0 +1,1 @@
+"""What a successor is told: the briefing, and the pack, which is its short form."""

@@ -1,0 +1,1 @@
+"""One typed reading of a chain of sessions' logs, for the briefing and for recall."""

@@ -1,1 +1,0 @@
-"""What a session and its predecessors amount to, and the texts made from that."""
