@@ -1,12 +1,13 @@
-"""The public API for plugins. Side chats and handoff are built on it, like anyone's plugin."""
+"""The public API for plugins, as docs/PLUGINS.md describes it. Both features are built on it."""
 
-from aux_chat.channel.app import App, Origin
+from aux_chat.app import App, Origin
 from aux_chat.channel.endpoints import Call
 from aux_chat.channel.errors import Refusal
-from aux_chat.channel.payloads import Operation, Payload, Token
-from aux_chat.hookspecs import Next, hookimpl
+from aux_chat.channel.payloads import Operation, Payload
+from aux_chat.hookspecs import Next, hookimpl, hookspec
+from aux_chat.host.home import Change, Home, HomeError
 from aux_chat.host.link import HostError
-from aux_chat.host.port import FROM_PLUGIN, VIEW_EVENT, Host
+from aux_chat.host.port import FROM_PLUGIN, SESSION_ID, VIEW_EVENT, Host
 from aux_chat.host.records import (
     Answer,
     Erased,
@@ -15,7 +16,6 @@ from aux_chat.host.records import (
     Goal,
     History,
     Layout,
-    Match,
     Matches,
     Message,
     Model,
@@ -32,29 +32,27 @@ from aux_chat.host.records import (
     Setup,
     Step,
     Todo,
-    ToolCall,
+    Work,
 )
-from aux_chat.host.unicode import decode_json
-from aux_chat.toolkit.concurrency import Locks, together
-from aux_chat.toolkit.files import remove_drafts, write_atomically
-from aux_chat.toolkit.text import defuse, is_chinese, shorten
 
 __all__ = [
     "FROM_PLUGIN",
+    "SESSION_ID",
     "VIEW_EVENT",
     "Answer",
     "App",
     "Call",
+    "Change",
     "Erased",
     "Event",
     "Excerpt",
     "Goal",
     "History",
+    "Home",
+    "HomeError",
     "Host",
     "HostError",
     "Layout",
-    "Locks",
-    "Match",
     "Matches",
     "Message",
     "Model",
@@ -76,14 +74,7 @@ __all__ = [
     "Setup",
     "Step",
     "Todo",
-    "Token",
-    "ToolCall",
-    "decode_json",
-    "defuse",
+    "Work",
     "hookimpl",
-    "is_chinese",
-    "remove_drafts",
-    "shorten",
-    "together",
-    "write_atomically",
+    "hookspec",
 ]

@@ -1,12 +1,20 @@
-"""The hooks that a plugin can implement. Each may be async, and may name only the arguments it
-needs. Arguments get added, never renamed."""
+"""The generic hooks. A plugin can declare more, by naming their module or class `HOOKSPECS`.
 
-from collections.abc import Awaitable, Callable
+A listener may be async, and may name only the arguments that it needs. Arguments get added, never
+renamed.
+"""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TYPE_CHECKING
 
 import pluggy
 
-from aux_chat.channel.app import App, Origin
+from aux_chat.app import App, Origin
+from aux_chat.host.home import Change, Home
 from aux_chat.host.records import Event, Layout, Message, Request, Step
+
+if TYPE_CHECKING:
+    from aux_chat.testing import Check, ScratchHost
 
 hookspec = pluggy.HookspecMarker("aux_chat")
 hookimpl = pluggy.HookimplMarker("aux_chat")
@@ -59,55 +67,20 @@ def turn_end(session_id: str, turn: int, reason: str) -> None:
 
 
 @hookspec
-def before_aux_init(session_id: str, parent_id: str) -> str | None:
-    """Give a reason to refuse the side chat."""
-
-
-@hookspec
-def mirror_text(session_id: str, parent_id: str) -> str | None:
-    """Give text for the side chat's model to read after what it inherits."""
-
-
-@hookspec
-def after_aux_init(session_id: str, parent_id: str) -> None:
-    """A side chat has been opened. A reclaim does not count."""
-
-
-@hookspec
-def before_aux_end(session_id: str, parent_id: str) -> str | None:
-    """Give a reason to refuse `/aux-end`. The sweep at start-up does not ask."""
-
-
-@hookspec
-def after_aux_end(session_id: str, parent_id: str) -> None:
-    """A side chat has been deleted, by `/aux-end` or by the sweep."""
-
-
-@hookspec
-def before_handoff(session_id: str | None, trigger: str) -> str | None:
-    """Give a reason to refuse. `trigger` is `person`, `threshold`, `hand` or `switch`."""
-
-
-@hookspec
-def pack_section(session_id: str) -> str | None:
-    """Give a line of up to 200 characters for the pack, which has it if there is room."""
-
-
-@hookspec
-def handoff_text(text: str) -> str | None:
-    """Rewrite a piece of chat text, before it is cut for a pack, a recall or the archive."""
-
-
-@hookspec
-def after_handoff(session_id: str | None, successor_id: str) -> None:
-    """The successor has its pack."""
-
-
-@hookspec
 def aux_origin(session_id: str) -> Origin | None:
-    """Answers `app.origin` and `app.is_aux`."""
+    """Say where a temporary session of yours came from. This answers `app.origin`."""
 
 
 @hookspec
 def aux_children(parent_id: str) -> list[str] | None:
-    """Answers `app.side_chats`."""
+    """List your temporary sessions on a parent. This answers `app.side_chats`."""
+
+
+@hookspec
+def selftest(start_dsh: "Callable[..., ScratchHost]") -> "Iterable[Check] | None":
+    """Yield checks for `aux-chat selftest`. It is not async, and runs in the command's process."""
+
+
+@hookspec
+def plan_uninstall(home: Home) -> list[Change] | None:
+    """List what `aux-chat uninstall` must undo. It is not async, and must change nothing itself."""

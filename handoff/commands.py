@@ -1,14 +1,21 @@
-"""The handoff commands: two for people, and five for programs."""
+"""The handoff commands: two for people, and six for programs."""
+
+from dataclasses import dataclass
 
 from msgspec import UNSET
 
-from aux_chat import Call, Refusal, is_chinese
+from aux_chat import Call, Host, Refusal
+from aux_chat.toolkit import is_chinese, translate
+from handoff.admission import Request
 from handoff.briefing.pack import length
+from handoff.config import MAX_TASK_CHARS, Config
 from handoff.contract import (
-    MAX_TASK_CHARS,
     AckPayload,
     AckResult,
     Addressed,
+    CancelPayload,
+    CancelResult,
+    PendingRecord,
     PendingResult,
     PreviewPayload,
     PreviewResult,
@@ -16,113 +23,117 @@ from handoff.contract import (
     StatusResult,
     TaskPayload,
 )
-from handoff.parts import Parts
-from handoff.state.queue import PendingRecord
-from handoff.switch import Repeat
-
-_REPLIES = {
-    "done": ("Handed off to a new session.", "已交接到新会话。"),
-    "waiting": ("Handing off when this turn ends.", "本轮结束后交接。"),
-    "repeated": ("Handed off already; nothing has happened since.", "已经交接过，之后没有新内容。"),
-    "drill": ("A drill, with no handoff. The pack would be:", "演练，未交接。交接包如下："),
-}
+from handoff.journal import Journal, dated
+from handoff.memory.store import Memory
+from handoff.planner import Planner
+from handoff.record import Handoff, State
+from handoff.runner import Runner
+from handoff.triggers.threshold import Threshold, Verdict
 
 
+@dataclass(frozen=True)
 class Commands:
-    def __init__(self, parts: Parts) -> None:
-        self._app = parts.app
-        self._config = parts.config
-        self._parts = parts
+    host: Host
+    config: Config
+    runner: Runner
+    journal: Journal
+    planner: Planner
+    threshold: Threshold
+    memory: Memory
 
     async def hand_off(self, task: str, call: Call) -> str:
-        if len(task) > MAX_TASK_CHARS:
-            raise Refusal("bad-payload", f"the task is over {MAX_TASK_CHARS:,} characters")
-        result = await self.start(TaskPayload(task=task), call)
-        if result.repeated and task:
-            raise Refusal(
-                "invalid-request", "this is handed off already; give the task to its successor"
-            )
-        outcome = "repeated" if result.repeated else result.state
-        return " ".join([await self._say(outcome, call), *result.warnings])
+        request = Request("person", _within_limit(task), may_fork=True)
+        outcome = await self.runner.request(call.session_id, request)
+        handoff = outcome.handoff
+        keys = {
+            State.DONE: "repeated" if outcome.repeated else "done",
+            State.WAITING: "waiting.turn",
+            State.HELD: "held.stop",
+        }
+        told = await self._say(keys.get(handoff.state, "cancelled"), call)
+        return " ".join([told, *handoff.warnings])
 
     async def drill(self, task: str, call: Call) -> str:
-        source = await self._parts.planner.source(call.session_id)
-        task = await self._parts.histories.mask(task[:MAX_TASK_CHARS])
-        material = await self._parts.planner.material(source)
-        pack = material.pack(self._config.handoff_max_chars, task)
-        outcome = await self._parts.archive.drill(source, material, task, pack)
+        source = await self.planner.source(call.session_id)
+        pack, outcome = await self.planner.drill(source, _within_limit(task))
         return " ".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])
 
-    async def _say(self, outcome: str, call: Call) -> str:
-        """The host does not know the page's language, but titles a session in the user's."""
-        session = await self._app.host.describe(call.session_id)
-        return _REPLIES[outcome][bool(session and is_chinese(session.title or ""))]
-
     async def start(self, payload: TaskPayload, call: Call) -> StartResult:
-        source_id = _addressed(payload, call)
-        try:
-            handoff = await self._parts.switch.request(source_id, "person", payload.task.strip())
-        except Repeat as repeat:
-            first = self._parts.journal.get(repeat.successor_id)
-            return StartResult(
-                ok=True,
-                state="done",
-                new_session_id=repeat.successor_id,
-                repeated=True,
-                warnings=first.warnings if first else [],
-                at=first.at if first else UNSET,
-                operation_id=payload.operation_id,
-            )
-        done = handoff.state == "done"
-        return StartResult(
-            ok=True,
-            state="done" if done else "waiting",
-            new_session_id=handoff.successor_id,
-            repeated=False,
-            warnings=handoff.warnings,
-            at=handoff.at if done else UNSET,
-            operation_id=payload.operation_id,
-        )
+        request = Request("person", payload.task.strip())
+        outcome = await self.runner.request(_addressed(payload, call), request)
+        return StartResult.of(outcome.handoff, outcome.repeated, payload.operation_id)
+
+    async def cancel(self, payload: CancelPayload, call: Call) -> CancelResult:
+        open_states = (State.WAITING, State.HELD, State.FAILED)
+        wanted = [
+            each
+            for each in await self.journal.of_source(_addressed(payload, call))
+            if each.state in open_states and payload.new_session_id in (UNSET, each.successor_id)
+        ]
+        if not wanted:
+            raise Refusal("not-registered", "this session has no handoff that can be cancelled")
+        handoff = await self.runner.cancel(wanted[-1])
+        if handoff.state is not State.CANCELLED:
+            raise Refusal("invalid-request", "it is too late: the handoff has begun")
+        return CancelResult(True, handoff.task, payload.operation_id)
 
     async def preview(self, payload: PreviewPayload, call: Call) -> PreviewResult:
-        source = await self._parts.planner.source(_addressed(payload, call))
-        task = await self._parts.histories.mask(payload.task.strip())
-        material = await self._parts.planner.material(source)
-        pack = material.pack(self._config.handoff_max_chars, task)
-        briefing = await material.briefing(task) if payload.briefing else UNSET
-        return PreviewResult(True, pack, length(pack), briefing)
+        source = await self.planner.source(_addressed(payload, call))
+        shown = await self.planner.preview(source, payload.task.strip(), briefing=payload.briefing)
+        return PreviewResult(True, shown.pack, length(shown.pack), shown.briefing)
 
-    def pending(self, payload: Addressed, call: Call) -> PendingResult:
-        records = self._parts.queue.unhandled(_addressed(payload, call))
-        return PendingResult(True, PendingRecord.of(records[-1]) if records else None)
+    async def pending(self, payload: Addressed, call: Call) -> PendingResult:
+        own = await self._involving(_addressed(payload, call))
+        pending = [each for each in own if each.is_pending(self.host.now_ms())]
+        return PendingResult(True, PendingRecord.of(pending[-1]) if pending else None)
 
     async def ack(self, payload: AckPayload, call: Call) -> AckResult:
         session_id = _addressed(payload, call)
-        for handoff in self._parts.queue.records(session_id):
-            if handoff.at == payload.at:
-                await self._parts.acks.acknowledge(
-                    handoff, session_id, archive=self._config.archive_source
-                )
-                return AckResult(True, handoff.at, payload.operation_id)
-        raise Refusal("not-registered", "this session is part of no handoff with that `at`")
+        handoff = dated(await self._involving(session_id), payload.at)
+        if handoff is None:
+            raise Refusal("not-registered", "this session is part of no handoff with that `at`")
+        await self.runner.acknowledge(
+            handoff, session_id, archive_source=self.config.archive_source
+        )
+        return AckResult(True, handoff.at, payload.operation_id)
 
     async def status(self, payload: Addressed, call: Call) -> StatusResult:
-        parts, session_id = self._parts, _addressed(payload, call)
-        session = await self._app.host.describe(session_id)
-        verdict = await parts.threshold.verdict(session_id)
+        session = await self.host.describe(_addressed(payload, call))
+        if session is None:
+            raise Refusal("invalid-request", f"there is no session {call.session_id}")
+        verdict, marks = await self.threshold.verdict(session)
+        if objection := await self.planner.objection(session):
+            verdict = Verdict(False, objection)
+        own = await self.journal.of_source(session.id)
         return StatusResult(
             ok=True,
-            host_generation=self._app.host.generation,
-            dry_run=self._config.dry_run,
-            trigger_ratio=self._config.trigger_ratio,
-            occupancy=session.occupancy if session else None,
-            turns=(await parts.threshold.marks(session_id)).turn_count,
+            host_generation=self.host.generation,
+            dry_run=self.config.dry_run,
+            trigger_ratio=self.config.trigger_ratio,
+            occupancy=session.occupancy,
+            turns=marks.turns,
             due=verdict.due,
             reason=verdict.reason,
-            waiting=session_id in parts.switch.waiting,
-            archive=await parts.archive.summary(session.settings.directory if session else None),
-            warnings=parts.folder.warnings(),
+            waiting=any(each.state is State.WAITING for each in own),
+            archive=await self.memory.summary(session.settings.directory),
+            warnings=await self.journal.warnings(),
         )
+
+    async def _involving(self, session_id: str) -> list[Handoff]:
+        everything = await self.journal.all()
+        return [each for each in everything if session_id in (each.source_id, each.successor_id)]
+
+    async def _say(self, key: str, call: Call) -> str:
+        """Translates a reply. The host does not know the page's language, but the title tells."""
+        session = await self.host.describe(call.session_id)
+        chinese = session is not None and is_chinese(session.title or "")
+        return translate(f"handoff.{key}", chinese=chinese)
+
+
+def _within_limit(task: str) -> str:
+    if len(task) > MAX_TASK_CHARS:
+        raise Refusal("bad-payload", f"the task is over {MAX_TASK_CHARS:,} characters")
+    return task
 
 
 def _addressed(payload: Addressed, call: Call) -> str:

@@ -1,4 +1,4 @@
-"""The keys under `handoff:`. Names and defaults are those of dsh-auto-handoff."""
+"""The keys under `handoff:`. Those of dsh-auto-handoff keep their names and defaults."""
 
 from typing import Annotated
 
@@ -8,8 +8,8 @@ from aux_chat import Payload
 
 _Count = Annotated[int, Meta(ge=0)]
 
-SWITCH_SECONDS = 150
-"""For a call that may hand off, with the longest summary that can be configured."""
+MAX_TASK_CHARS = 20_000
+DEFAULT_TRIGGER_RATIO = 0.65
 
 _WINDOW_MS = 600_000
 _MAX_PER_WINDOW = 2
@@ -18,7 +18,7 @@ _MAX_PER_WINDOW = 2
 class Config(Payload):
     dry_run: bool = True
     auto_trigger: bool = False
-    trigger_ratio: Annotated[float, Meta(ge=0, le=1)] = 0.65
+    trigger_ratio: Annotated[float, Meta(ge=0, le=1)] = DEFAULT_TRIGGER_RATIO
     min_turns: _Count = 3
     cooldown_ms: _Count = 180_000
     global_window_ms: int = _WINDOW_MS

@@ -1,7 +1,6 @@
 """A plugin's handle on the channel."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,28 +8,22 @@ import msgspec
 
 from aux_chat.channel import hooks
 from aux_chat.channel.endpoints import DEFAULT_TIMEOUT_SECONDS, Command, Handler, Route, Tool
-from aux_chat.channel.errors import SetupError
+from aux_chat.channel.errors import Refusal, SetupError
 from aux_chat.channel.payloads import MAX_BYTES
 from aux_chat.channel.plain_schema import PlainSchema
 from aux_chat.channel.registry import Registry
+from aux_chat.host.home import Home
 from aux_chat.host.port import Host
-from aux_chat.host.records import Record, Rule
+from aux_chat.host.records import Rule
 
 T = TypeVar("T")
 
 
-class Origin(Record):
-    """Where a session that began as a side chat came from."""
+class BaseApp:
+    """Declares a plugin's commands, routes, tools and listeners, and calls hooks for it.
 
-    parent_id: str
-    through_seq: int | None
-    """The last event of the parent's log that it inherited; None if it inherited nothing."""
-    kept: bool
-    """It has since become an ordinary session."""
-
-
-class App:
-    """Handlers take `(payload, call)` and may be async. The payload's annotation is its schema."""
+    Handlers take `(payload, call)` and may be async. The payload's annotation is its schema.
+    """
 
     def __init__(self, name: str, host: Host, registry: Registry, config: object) -> None:
         self.name = name
@@ -41,9 +34,10 @@ class App:
     @property
     def state_dir(self) -> Path:
         """A folder for this plugin alone, which may not exist yet."""
-        return self.host.home / "aux-chat" / self.name
+        return Home(self.host.home).state_dir(self.name)
 
     def config(self, into: type[T]) -> T:
+        """Reads this plugin's config. If that is not valid, the plugin is turned off."""
         try:
             config = self._registry.configs[self.name] = msgspec.convert(self._config, into)
         except msgspec.ValidationError as error:
@@ -128,7 +122,7 @@ class App:
         )
 
     def keyword(self, message: str, command_line: str) -> None:
-        """A person's message that is just this runs the command instead of a model turn."""
+        """Runs a command, and no model turn, when a person's message is just this."""
         self._registry.add_keyword(self.name, message.strip(), command_line)
 
     def listen(self, listeners: object, *, claimed_only: bool = False) -> None:
@@ -148,17 +142,24 @@ class App:
         await hooks.broadcast(self._registry.listeners(hook), hooks.TIMEOUT_SECONDS, **args)
 
     async def collect(self, hook: str, /, **args: object) -> list[Any]:
-        """What the listeners of a hook give, less None."""
+        """Calls a hook's listeners in turn, and returns their results that are not None."""
         return await hooks.gather(self._registry.listeners(hook), **args)
 
-    async def ask_leave(self, hook: str, /, **args: object) -> None:
-        """Raises a `Refusal` if a listener vetoes, or fails."""
+    async def check_veto(self, hook: str, /, **args: object) -> None:
+        """Calls a hook's listeners, and raises a `Refusal` if one returns a reason or fails."""
         await hooks.veto(self._registry.listeners(hook), **args)
 
-    def refiner(self, hook: str) -> Callable[[str], Awaitable[str]] | None:
-        """What passes a text through a hook's listeners, or None if it has none."""
-        listeners = self._registry.listeners(hook)
-        return partial(hooks.refine, listeners) if listeners else None
+    async def filter_text(self, hook: str, text: str) -> str:
+        """Passes a text through a hook's listeners, each of which takes `text`.
+
+        It raises a `Refusal` if one fails, or if a plugin that has one is off: a filter that is
+        skipped may let a secret through.
+        """
+        for plugin, functions in self._registry.lost_functions.items():
+            if hook in functions:
+                reason = f"plugin {plugin} is off, so its {hook} cannot run; repair or uninstall it"
+                raise Refusal("invalid-request", reason)
+        return await hooks.filter_text(self._registry.listeners(hook), text)
 
     async def claim(self, session_id: str, rule: Rule, *, only_if_blank: bool = False) -> None:
         """Puts a session under a rule. Claims are not stored: renew them in `start`."""
@@ -171,17 +172,3 @@ class App:
         if self._registry.claims.get(session_id, self.name) == self.name:
             await self.host.set_rule(session_id, self.name, None)
             self._registry.claims.pop(session_id, None)
-
-    async def origin(self, session_id: str) -> Origin | None:
-        """Where a side chat came from, also once it is kept. None for any other session."""
-        found = await self.collect("aux_origin", session_id=session_id)
-        return next(iter(found), None)
-
-    async def is_aux(self, session_id: str) -> bool:
-        origin = await self.origin(session_id)
-        return origin is not None and not origin.kept
-
-    async def side_chats(self, parent_id: str) -> list[str]:
-        """The ids of the side chats that are open on a session."""
-        found = await self.collect("aux_children", parent_id=parent_id)
-        return [session_id for each in found for session_id in each]

@@ -75,7 +75,7 @@ class Endpoint:
         return result if isinstance(result, str) else msgspec.json.encode(result).decode()
 
     def declaration(self) -> dict[str, object]:
-        """Its entry in the manifest."""
+        """Returns its entry in the manifest."""
         # The adapter passes on just enough to show that an input is too long.
         return {"name": self.name, "maxInput": self.max_bytes + 2}
 

@@ -10,6 +10,7 @@ import pluggy
 
 from aux_chat.channel.endpoints import resolve
 from aux_chat.channel.errors import Refusal
+from aux_chat.channel.inspection import never_returns
 from aux_chat.channel.problems import problems
 
 T = TypeVar("T")
@@ -21,12 +22,12 @@ _FAILURE = (Exception, SystemExit)
 
 
 def owner(listener: pluggy.HookImpl) -> str:
-    """The plugin that a listener belongs to."""
+    """Returns the plugin that a listener belongs to."""
     return listener.plugin_name.partition("#")[0]
 
 
 def in_host_order(hook: pluggy.HookCaller) -> list[pluggy.HookImpl]:
-    """As DSH orders its listeners: `tryfirst` prepends, the rest follow oldest first."""
+    """Orders listeners as DSH does: `tryfirst` prepends, and the rest follow oldest first."""
     newest_first = hook.get_hookimpls()[::-1]
     return [
         *(each for each in newest_first if each.tryfirst),
@@ -35,16 +36,19 @@ def in_host_order(hook: pluggy.HookCaller) -> list[pluggy.HookImpl]:
     ]
 
 
-async def invoke(listener: pluggy.HookImpl, args: dict[str, object], seconds: float | None) -> Any:
+def call(listener: pluggy.HookImpl, args: dict[str, object]) -> Any:
+    """Calls a listener with those of the arguments that it names."""
     wanted = (*listener.argnames, *listener.kwargnames)
+    return listener.function(**{name: args[name] for name in wanted if name in args})
+
+
+async def invoke(listener: pluggy.HookImpl, args: dict[str, object], seconds: float | None) -> Any:
     with anyio.fail_after(seconds):
-        return await resolve(
-            listener.function(**{name: args[name] for name in wanted if name in args})
-        )
+        return await resolve(call(listener, args))
 
 
 async def gather(listeners: Listeners, required: str | None = None, /, **args: object) -> list[Any]:
-    """The results that are not None. A listener that fails is skipped, unless it is `required`."""
+    """Returns the results that are not None. A failure is skipped, unless it is `required`'s."""
     results = []
     for listener in listeners:
         is_required = owner(listener) == required
@@ -54,7 +58,7 @@ async def gather(listeners: Listeners, required: str | None = None, /, **args: o
 
 
 async def broadcast(listeners: Listeners, seconds: float | None, /, **args: object) -> None:
-    """Side by side, so that a slow listener delays no other."""
+    """Calls the listeners side by side, so that a slow listener delays no other."""
 
     async def tell(listener: pluggy.HookImpl) -> None:
         with _excusing(listener):
@@ -72,11 +76,11 @@ async def veto(listeners: Listeners, /, **args: object) -> None:
             raise Refusal("invalid-request", f"plugin {owner(listener)} refused: {reason}")
 
 
-async def refine(listeners: Listeners, text: str) -> str:
+async def filter_text(listeners: Listeners, text: str) -> str:
     """Passes text through each listener. One that fails refuses, as it may hide a secret."""
     for listener in listeners:
-        refined = await _invoke_or_refuse(listener, {"text": text})
-        text = text if refined is None else str(refined)
+        filtered = await _invoke_or_refuse(listener, {"text": text})
+        text = text if filtered is None else str(filtered)
     return text
 
 
@@ -87,7 +91,7 @@ async def waterfall(
     /,
     **args: object,
 ) -> T:
-    """Each listener gets `next`, which runs the later ones and then `last`.
+    """Calls the first listener with `next`, which runs the later ones and then `last`.
 
     A listener that fails is skipped, unless it is `required`: the rest runs, or its result stands.
     """
@@ -114,6 +118,8 @@ async def waterfall(
         if is_required or error is rest.error:
             raise
         _report(listener, error)
+        return await rest()
+    if result is None and never_returns(listener.function):
         return await rest()
     return result
 

@@ -20,7 +20,7 @@ class Ledger:
         self._locks = Locks()
 
     async def once(self, key: str, run: Callable[[], Awaitable[str]]) -> str:
-        """A call that overlaps another waits for it, and runs only if that one failed."""
+        """Runs an operation once. A call that overlaps another runs only if that one failed."""
         async with self._locks[key]:
             if key in self._results:
                 return self._results[key]

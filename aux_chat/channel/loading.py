@@ -1,18 +1,16 @@
 """Finds the plugins and sets each one up. One that fails is named, and the others go on."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from aux_chat.channel import hooks
-from aux_chat.channel.app import App
+from aux_chat.channel import hooks, inspection
+from aux_chat.channel.app import BaseApp
 from aux_chat.channel.errors import SetupError
 from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.host.port import Host
-
-TOP_LEVEL_PLUGIN = "aux"
-"""Its config keys sit at the top of the row, where the frozen contract has them."""
 
 _SETUP_SECONDS = 2
 
@@ -22,55 +20,80 @@ def is_ours(plugin: EntryPoint) -> bool:
 
 
 def installed() -> list[EntryPoint]:
-    """Our own come first, so that no other plugin can take their names."""
+    """Lists the plugins. Our own come first, so that no other can take their names."""
     return sorted(entry_points(group="aux_chat"), key=lambda each: (not is_ours(each), each.name))
 
 
-async def load(
-    plugins: list[EntryPoint],
-    registry: Registry,
-    host: Host,
-    row: object,
-    blockers: Collection[str] = (),
-) -> None:
-    """`blockers` are the plugins for whose sake an earlier sidecar had to be ended."""
-    configs = _split_config(row, {plugin.name for plugin in plugins})
-    for plugin in plugins:
-        name = plugin.name
-        if name in registry.loaded or name in registry.failures:
-            problems.report(
-                name, f"is installed twice; {plugin.value} is ignored", "Uninstall one."
-            )
-            continue
+class Loader:
+    def __init__(self, plugins: list[EntryPoint], registry: Registry, app: type[BaseApp]) -> None:
+        self.plugins = plugins
+        self._registry = registry
+        self._app = app
+
+    def register(self, blockers: Collection[str] = ()) -> dict[EntryPoint, Any]:
+        """Imports the plugins and registers their hooks. Returns the modules of those that work.
+
+        `blockers` are the plugins for whose sake an earlier sidecar had to be ended.
+        """
+        modules: dict[EntryPoint, Any] = {}
+        names: set[str] = set()
+        for plugin in self.plugins:
+            if plugin.name in names:
+                what = f"is installed twice; {plugin.value} is ignored"
+                problems.report(plugin.name, what, "Uninstall one.")
+                continue
+            names.add(plugin.name)
+            with self._off_if_it_fails(plugin):
+                if plugin.name in blockers:
+                    raise SetupError("it blocked the process until that was ended")
+                module = plugin.load()
+                if hookspecs := getattr(module, "HOOKSPECS", None):
+                    self._registry.add_hookspecs(hookspecs)
+                modules[plugin] = module
+        # Only now, since a plugin may implement the hooks of one that is imported after it.
+        for plugin, module in modules.items():
+            with self._off_if_it_fails(plugin):
+                self._registry.add_listeners(plugin.name, module)
+        return {each: modules[each] for each in modules if each.name not in self._registry.failures}
+
+    async def load(self, host: Host, row: object, blockers: Collection[str] = ()) -> None:
+        """Registers the plugins, and calls each one's `setup` with its part of the config row."""
+        modules = self.register(blockers)
+        owners = (each for each in modules if getattr(modules[each], "TOP_LEVEL_CONFIG", False))
+        configs = _split_config(row, self.plugins, next(owners, None))
+        for plugin in modules:
+            with self._off_if_it_fails(plugin):
+                app = self._app(plugin.name, host, self._registry, configs.get(plugin.name, {}))
+                for listener in self._registry.listeners("setup"):
+                    if hooks.owner(listener) == plugin.name:
+                        await hooks.invoke(listener, {"app": app}, _SETUP_SECONDS)
+                self._registry.loaded.append(plugin.name)
+
+    @contextmanager
+    def _off_if_it_fails(self, plugin: EntryPoint) -> Iterator[None]:
         try:
-            if name in blockers:
-                raise SetupError("it blocked the process until that was ended")
-            registry.add_listeners(name, plugin.load())
-            app = App(name, host, registry, configs.get(name, {}))
-            for listener in registry.listeners("setup"):
-                if hooks.owner(listener) == name:
-                    await hooks.invoke(listener, {"app": app}, _SETUP_SECONDS)
-            registry.loaded.append(name)
+            yield
         except (Exception, SystemExit) as error:
-            reason = (
-                "its setup did not finish in time"
-                if isinstance(error, TimeoutError)
-                else str(error)
-            )
-            registry.remove(name, reason or type(error).__name__)
+            reason = str(error) or type(error).__name__
+            if isinstance(error, TimeoutError):
+                reason = "its setup did not finish in time"
+            self._registry.remove(plugin.name, reason)
+            self._registry.lost_functions[plugin.name] = inspection.defined_names(plugin)
             problems.report(
-                name,
-                f"is off: {registry.failures[name]}",
+                plugin.name,
+                f"is off: {reason}",
                 "Correct its config, or update or uninstall it; then restart DSH.",
                 None if isinstance(error, SetupError) else error,
             )
 
 
-def _split_config(row: object, names: set[str]) -> dict[str, Any]:
-    if not isinstance(row, Mapping):
-        return {TOP_LEVEL_PLUGIN: row}
-    sections = names - {TOP_LEVEL_PLUGIN}
-    return {
-        **{name: row[name] for name in sections if row.get(name) is not None},
-        TOP_LEVEL_PLUGIN: {key: value for key, value in row.items() if key not in sections},
-    }
+def _split_config(
+    row: object, plugins: list[EntryPoint], top_level: EntryPoint | None
+) -> dict[str, Any]:
+    """Gives each plugin the keys under its name, and the `top_level` one all other keys."""
+    sections = {plugin.name for plugin in plugins if plugin is not top_level}
+    configs, rest = {}, row
+    if isinstance(row, Mapping):
+        configs = {name: row[name] for name in sections if row.get(name) is not None}
+        rest = {key: value for key, value in row.items() if key not in sections}
+    return {**configs, top_level.name: rest} if top_level else configs

@@ -34,7 +34,7 @@ class Operation(Payload, kw_only=True):
 
 
 def parse_line(text: str, into: type[T]) -> T:
-    """A command's input: one line of JSON."""
+    """Parses a command's input, which is one line of JSON."""
     line = text.strip()
     if not line:
         raise bad_payload("the payload is empty; expected one line of JSON")
@@ -52,7 +52,7 @@ def parse(text: str, into: type[T]) -> T:
 
 
 def check_size(text: str, limit: int = MAX_BYTES) -> str:
-    """The space that follows a command's name does not count."""
+    """Refuses a text over the limit. The space that follows a command's name does not count."""
     if len(text.removeprefix(" ").encode()) > limit:
         raise bad_payload(f"the payload is over the limit of {limit / 2**20:g} MiB ({limit} bytes)")
     return text

@@ -13,7 +13,7 @@ _OPERATION_FIELDS = ("operationId", "hostGeneration")
 
 class PlainSchema:
     def __init__(self, document: Mapping[str, Any], *, operation: bool = False) -> None:
-        """With `operation`, a payload may also hold the fields of `Operation`."""
+        """Compiles the schema. With `operation`, a payload may also hold `Operation`'s fields."""
         # Only here: importing it would take longer than all the rest of a start.
         import jsonschema
         import referencing

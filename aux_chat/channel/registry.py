@@ -1,6 +1,6 @@
 """What the plugins have registered, and who registered it."""
 
-from types import ModuleType
+from typing import Any
 
 import msgspec
 import pluggy
@@ -11,10 +11,12 @@ from aux_chat.channel.errors import SetupError
 
 
 class Registry:
-    def __init__(self, hookspecs: ModuleType) -> None:
+    def __init__(self, hookspecs: object) -> None:
         self._manager = pluggy.PluginManager("aux_chat")
-        self._manager.add_hookspecs(hookspecs)
+        self.add_hookspecs(hookspecs)
         self._claimed_only: set[str] = set()
+        self._ordered: dict[str, list[pluggy.HookImpl]] = {}
+        """Kept, because a text filter is called for each message of a log."""
         self.endpoints: dict[tuple[str, str], Endpoint] = {}
         self.watches: set[tuple[str, str]] = set()
         """Each a plugin and a type of log event."""
@@ -23,9 +25,15 @@ class Registry:
         self.loaded: list[str] = []
         self.failures: dict[str, str] = {}
         """Why each plugin that is off is off."""
+        self.lost_functions: dict[str, set[str]] = {}
+        """The functions that each plugin that is off defines."""
         self.configs: dict[str, object] = {}
         self.claims: dict[str, str] = {}
         """The plugin that has claimed each session."""
+
+    def add_hookspecs(self, namespace: Any) -> None:
+        """Declares the hooks that are marked `hookspec` in a module or class."""
+        self._manager.add_hookspecs(namespace)
 
     def add_endpoint(self, endpoint: Endpoint) -> None:
         # Fails now, for this plugin, what would otherwise fail the manifest or the first call.
@@ -41,6 +49,7 @@ class Registry:
 
     def add_listeners(self, plugin: str, listeners: object, *, claimed_only: bool = False) -> None:
         name = f"{plugin}#{id(listeners)}"
+        self._ordered.clear()
         self._manager.register(listeners, name)
         self._manager.check_pending()  # Otherwise a misspelt hook would just never be called.
         for hook in self._manager.get_hookcallers(listeners) or []:
@@ -51,6 +60,7 @@ class Registry:
 
     def remove(self, plugin: str, reason: str) -> None:
         self.failures[plugin] = reason
+        self._ordered.clear()
         self.keywords = {word: each for word, each in self.keywords.items() if each[0] != plugin}
         for name, _ in self._manager.list_name_plugin():
             if name.partition("#")[0] == plugin:
@@ -60,10 +70,12 @@ class Registry:
         }
 
     def listeners(self, hook: str) -> list[pluggy.HookImpl]:
-        return hooks.in_host_order(getattr(self._manager.hook, hook))
+        if hook not in self._ordered:
+            self._ordered[hook] = hooks.in_host_order(getattr(self._manager.hook, hook))
+        return self._ordered[hook]
 
     def listeners_about(self, session_id: str | None, hook: str) -> list[pluggy.HookImpl]:
-        """Leaves out those that hear only of their plugin's own sessions, unless this is one."""
+        """Returns a hook's listeners, less those that hear only of other sessions."""
         claimant = self.claims.get(session_id or "")
         return [
             each

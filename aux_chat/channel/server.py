@@ -1,21 +1,23 @@
 """Answers the adapter: turns its requests into calls of plugins."""
 
+import time
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import EntryPoint
 
 import msgspec
 
 from aux_chat.channel import hooks, startup
 from aux_chat.channel.calls import Caller
+from aux_chat.channel.edits import Originals
 from aux_chat.channel.endpoints import Call, Route
 from aux_chat.channel.errors import Refusal
 from aux_chat.channel.ledger import Ledger
+from aux_chat.channel.loading import Loader
 from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.host.link import Link, Method
 from aux_chat.host.port import Host
-from aux_chat.host.records import Boot, Event, Excerpt, Layout, Message, Record, Request, Step
+from aux_chat.host.records import Boot, Event, Layout, Message, Record, Request, Step
 
 _LEDGER = "ledger"
 
@@ -56,19 +58,22 @@ class _Logged(Record):
 
 
 class Server:
+    _host: Host
     _caller: Caller
 
     def __init__(
         self,
         link: Link,
         registry: Registry,
-        plugins: list[EntryPoint],
+        loader: Loader,
         on_boot: Callable[[Boot], None],
+        clock: Callable[[], float] = time.time,
     ) -> None:
         self._link = link
         self._registry = registry
-        self._plugins = plugins
+        self._loader = loader
         self._on_boot = on_boot
+        self._clock = clock
         self.methods: dict[str, Method] = {
             "initialize": (Boot, self._initialize),
             "run": (_Declared, self._run_in_background),
@@ -84,10 +89,10 @@ class Server:
 
     async def _initialize(self, boot: Boot) -> dict[str, object]:
         self._on_boot(boot)
-        host = Host(self._link, boot)
+        host = self._host = Host(self._link, boot, self._clock)
         ledger = Ledger(boot.stash.get(_LEDGER, {}), partial(host.stash, _LEDGER))
         self._caller = Caller(boot.generation, ledger)
-        await startup.start(self._plugins, self._registry, host, boot)
+        await startup.start(self._loader, self._registry, host, boot)
         return startup.manifest(self._registry)
 
     async def _run_in_background(self, declared: _Declared) -> None:
@@ -97,7 +102,7 @@ class Server:
         await hooks.broadcast(self._registry.listeners("run"), None)
 
     async def _ping(self, _: object) -> None:
-        """Any answer shows that the event loop is turning."""
+        """Shows, by answering at all, that the event loop is turning."""
 
     async def _run(self, kind: str, invocation: _Invocation) -> str | Refusal:
         endpoint = self._registry.endpoints[kind, invocation.name]
@@ -126,21 +131,31 @@ class Server:
     async def _run_step(self, run: _StepRun) -> dict[str, object]:
         self._require(run.required_by)
 
-        async def ask_host() -> list[Message] | None:
-            decision: _Decision = await self._link.call("step/next", _Decision, id=run.id)
-            return decision.messages
+        step = run.step
+        originals, host_blocked = Originals(step.messages), False
+        typed = "\n\n".join(each.text for each in step.messages if each.kind == "user")
 
-        listeners = self._registry.listeners_about(run.step.session_id, "pre_step")
-        messages = await hooks.waterfall(listeners, ask_host, run.required_by, step=run.step)
-        return {"messages": messages and [_by_reference(each) for each in messages]}
+        async def ask_host() -> list[Message] | None:
+            nonlocal host_blocked
+            decision: _Decision = await self._link.call("step/next", _Decision, id=run.id)
+            host_blocked = decision.messages is None
+            return decision.messages and originals.add(decision.messages)
+
+        listeners = self._registry.listeners_about(step.session_id, "pre_step")
+        messages = await hooks.waterfall(listeners, ask_host, run.required_by, step=step)
+        if messages is None and typed and not host_blocked:
+            # DSH drops the messages of a blocked step. The page offers them back.
+            await self._host.publish(step.session_id, "blocked", {"turn": step.turn, "text": typed})
+        return {"messages": messages and [originals.encode(each) for each in messages]}
 
     async def _lay_out(self, run: _RequestRun) -> dict[str, object] | None:
         self._require(run.required_by)
         listeners = self._registry.listeners_about(run.request.session_id, "lay_out_request")
+        originals = Originals(run.request.messages)
         layouts: list[Layout] = await hooks.gather(listeners, run.required_by, request=run.request)
         if not layouts:
             return None
-        parts = [_by_reference(part) for part in layouts[0].parts]
+        parts = [originals.encode(part) for part in layouts[0].parts]
         return {"parts": parts, "toolsOf": layouts[0].tools_of}
 
     async def _idle(self, idle: _Idle) -> None:
@@ -162,22 +177,10 @@ class Server:
             )
 
     def _require(self, plugin: str | None) -> None:
-        """A rule outlives a reload that its plugin did not survive."""
+        """Fails if the plugin is off, since its rule outlives a reload that it did not survive."""
         if plugin in self._registry.failures:
             raise RuntimeError(f"plugin {plugin} is off: {self._registry.failures[plugin]}")
 
 
 async def _tell(listeners: hooks.Listeners, session_id: str, **args: object) -> None:
     await hooks.broadcast(listeners, hooks.TIMEOUT_SECONDS, session_id=session_id, **args)
-
-
-def _by_reference(part: Message | Excerpt) -> object:
-    """A message that the host already has goes back as its id."""
-    if isinstance(part, Excerpt):
-        return part
-    return part.id or {
-        "role": part.role,
-        "kind": part.kind,
-        "text": part.text,
-        "callId": part.call_id,
-    }

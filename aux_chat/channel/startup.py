@@ -2,13 +2,13 @@
 
 import sys
 from datetime import datetime
-from importlib.metadata import EntryPoint
 
-from aux_chat.channel import hooks, loading, report
+from aux_chat.channel import hooks, report
 from aux_chat.channel.errors import Refusal
-from aux_chat.channel.oversight import Oversight
+from aux_chat.channel.loading import Loader
 from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
+from aux_chat.channel.watchdog import Watchdog
 from aux_chat.host.port import Host
 from aux_chat.host.records import Boot
 
@@ -16,7 +16,7 @@ _BLOCKER = "blocker"
 _START_SECONDS = 8
 
 
-async def start(plugins: list[EntryPoint], registry: Registry, host: Host, boot: Boot) -> None:
+async def start(loader: Loader, registry: Registry, host: Host, boot: Boot) -> None:
     started = datetime.now().isoformat(sep=" ", timespec="seconds")
 
     def save_report() -> None:
@@ -33,8 +33,9 @@ async def start(plugins: list[EntryPoint], registry: Registry, host: Host, boot:
         report.save(host.home, current)
 
     problems.on_new = save_report
-    Oversight(plugins).start(lambda name, now: host.stash(_BLOCKER, name, "yes" if now else None))
-    await loading.load(plugins, registry, host, boot.config, boot.stash.get(_BLOCKER, {}))
+    watchdog = Watchdog(loader.plugins)
+    watchdog.start(lambda name, now: host.stash(_BLOCKER, name, "yes" if now else None))
+    await loader.load(host, boot.config, boot.stash.get(_BLOCKER, {}))
     await hooks.broadcast(registry.listeners("start"), _START_SECONDS)
     save_report()
 

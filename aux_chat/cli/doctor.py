@@ -10,9 +10,10 @@ from pathlib import Path
 import click
 
 from aux_chat.channel import loading, report
-from aux_chat.cli.profile import Profile, users_home
 from aux_chat.cli.web import own_home
 from aux_chat.host.features import WITHOUT
+from aux_chat.host.home import Home, HomeError
+from aux_chat.host.profile import Profile
 from aux_chat.testing import ScratchHost
 
 Finding = tuple[str, str | None]
@@ -20,10 +21,11 @@ Finding = tuple[str, str | None]
 
 
 def run() -> bool:
-    """Whether all is well."""
+    """Prints the findings, and returns whether all is well."""
     click.echo(f"dsh-aux-chat {version('dsh-aux-chat')}")
-    chosen = os.environ.get("DSH_HOME", "").strip()
-    homes = [users_home()] if chosen else [users_home(), own_home(demo=False), own_home(demo=True)]
+    homes = [Home.of_user().path]
+    if not os.environ.get("DSH_HOME", "").strip():
+        homes += [own_home(demo=False), own_home(demo=True)]
     sections = {f"DSH home {home}": list(_home(home)) for home in homes}
     if not any(map(report.load, homes)):
         sections["Not started yet, so tried on the bundled DSH"] = list(_scratch())
@@ -36,11 +38,11 @@ def run() -> bool:
 
 
 def _home(home: Path) -> Iterator[Finding]:
-    for manifest in sorted(home.glob("profiles/*/package.json")):
+    for name in Home(home).profile_names():
         try:
-            yield from _installation(Profile(home, manifest.parent.name))
-        except click.ClickException as error:
-            yield error.message, "Correct the file."
+            yield from _installation(Profile(home, name))
+        except HomeError as error:
+            yield str(error), "Correct the file."
     if last := report.load(home):
         yield f"As of its last start, {last.started}, with {last.python}:", None
         yield from _findings(last)
@@ -92,7 +94,7 @@ def _findings(last: report.Report) -> Iterator[Finding]:
 
 
 def _masked(config: object) -> object:
-    """This output ends up in bug reports, and other plugins' config may hold credentials."""
+    """Hides what may be a credential, since this output ends up in bug reports."""
     if not isinstance(config, dict):
         return config
     secret = ("key", "password", "secret", "token")

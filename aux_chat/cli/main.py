@@ -43,9 +43,9 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Only say what wo
 @_dry_run_option
 def install(profile: str, dry_run: bool) -> None:
     """Add the plugin to your own DSH, in $DSH_HOME or else ~/.dsh."""
-    from aux_chat.cli.profile import Profile, apply, users_home
+    from aux_chat.cli.install import install
 
-    apply(Profile(users_home(), profile).plan_install(), dry_run=dry_run)
+    install(profile, dry_run=dry_run)
 
 
 @main.command()
@@ -53,11 +53,9 @@ def install(profile: str, dry_run: bool) -> None:
 @_dry_run_option
 def uninstall(profile: str, dry_run: bool) -> None:
     """Take the plugin out of your own DSH. Your config and sessions stay."""
-    from aux_chat.cli.leftovers import plan_reveal
-    from aux_chat.cli.profile import Profile, apply, users_home
+    from aux_chat.cli.install import uninstall
 
-    home = users_home()
-    apply([*plan_reveal(home), *Profile(home, profile).plan_uninstall()], dry_run=dry_run)
+    uninstall(profile, dry_run=dry_run)
 
 
 @main.command()

@@ -7,9 +7,7 @@ from typing import Any
 import anyio
 import msgspec
 
-from aux_chat import hookspecs
-from aux_chat.channel import loading
-from aux_chat.channel.registry import Registry
+from aux_chat.cli.plugins import new_loader
 from aux_chat.host.link import Link
 from aux_chat.host.port import Host
 from aux_chat.host.records import Boot
@@ -18,10 +16,10 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def structs() -> dict[str, Any]:
-    """Every JSON payload and result, by the name of its schema."""
-    registry = Registry(hookspecs)
+    """Returns every JSON payload and result, by the name of its schema."""
+    loader, registry = new_loader()
     host = Host(Link(_no_host), Boot("", {}, ""))
-    anyio.run(loading.load, loading.installed(), registry, host, {})
+    anyio.run(loader.load, host, {})
     return {
         f"{endpoint.name.strip('/').replace('/', '-')}.{part}": struct
         for endpoint in registry.endpoints.values()

@@ -6,10 +6,8 @@ import sys
 import anyio
 from loguru import logger
 
-from aux_chat import hookspecs
-from aux_chat.channel import loading
-from aux_chat.channel.registry import Registry
 from aux_chat.channel.server import Server
+from aux_chat.cli.plugins import new_loader
 from aux_chat.host.link import Link
 from aux_chat.host.records import Boot
 from aux_chat.host.stdio import Stdio
@@ -28,7 +26,8 @@ def configure_logging(boot: Boot) -> None:
 
 async def serve(stdio: Stdio) -> None:
     link = Link(stdio.write)
-    server = Server(link, Registry(hookspecs), loading.installed(), configure_logging)
+    loader, registry = new_loader()
+    server = Server(link, registry, loader, configure_logging)
     await link.serve(stdio.lines(), server.methods)
 
 

@@ -10,12 +10,13 @@ import click
 import deepseek_harness_runtime
 import platformdirs
 
-from aux_chat.cli.profile import Profile
 from aux_chat.host import launch
+from aux_chat.host.home import HomeError
+from aux_chat.host.profile import Profile
 
 
 def own_home(*, demo: bool) -> Path:
-    """Demo chats stay apart from real ones."""
+    """Returns the home for when the user names none. Demo chats stay apart from real ones."""
     return platformdirs.user_data_path("dsh-aux-chat") / ("demo" if demo else "home")
 
 
@@ -26,7 +27,10 @@ def become_host(patches: Sequence[str], dsh_arguments: Sequence[str], *, demo: b
         click.echo(f"aux-chat: DSH_HOME is not set; using {home}", err=True)
     os.environ.update(launch.environment(home))
     profile = Profile(Path(home).expanduser(), "web")
-    ours = [] if profile.record and profile.listed else [launch.PLUGIN_PATCH]
+    try:
+        ours = [] if profile.record and profile.listed else [launch.PLUGIN_PATCH]
+    except HomeError as error:
+        raise click.ClickException(str(error)) from None
     if demo:
         os.environ.update(launch.model_environment(_start_demo_model()))
         ours.append(launch.DEMO_PATCH)
@@ -36,7 +40,7 @@ def become_host(patches: Sequence[str], dsh_arguments: Sequence[str], *, demo: b
 
 
 def _start_demo_model() -> str:
-    """Returns its URL. The host inherits the far end of its input, so it ends with the host."""
+    """Starts the model and returns its URL. It ends with the host, which inherits its input."""
     lifeline, held = os.pipe()
     os.set_inheritable(held, True)
     command = [sys.executable, "-P", "-m", "aux_chat.testing.demo"]

@@ -5,6 +5,8 @@ from typing import Literal
 Feature = Literal[
     "answer-when-gone",
     "drop-cache",
+    "move-jobs",
+    "move-schedules",
     "plugin-records",
     "read-stored-log",
     "restore-session",
@@ -17,6 +19,8 @@ Feature = Literal[
 WITHOUT: dict[Feature, str] = {
     "answer-when-gone": "a retried /aux-end gets the host's session/not-found",
     "drop-cache": "the host's cached outline of a side chat outlasts it",
+    "move-jobs": "background jobs stay with a session that is handed off",
+    "move-schedules": "schedules stay with a session that is handed off",
     "plugin-records": "the page cannot hide side chats or follow a handoff, and recall ends at one",
     "read-stored-log": "other sessions wait while a closed session's log is first read",
     "restore-session": "a parent's history cannot be read back after a reload",

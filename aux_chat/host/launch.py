@@ -6,13 +6,16 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent.parent / "dsh"
 ADAPTER = PACKAGE / "host" / "index.js"
 PLUGIN_PATCH = PACKAGE / "cordis.patch.yml"
-MEND_PATCH = PACKAGE / "bundled" / "mend.patch.yml"
+WORKAROUNDS_PATCH = PACKAGE / "bundled" / "workarounds.patch.yml"
 DEMO_PATCH = PACKAGE / "bundled" / "demo.patch.yml"
 
 
 def web_arguments(*patches: Path | str) -> list[str]:
-    """DSH wants its patches before the web app's own flags. A later patch wins."""
-    return ["web", *(word for patch in (MEND_PATCH, *patches) for word in ("--patch", str(patch)))]
+    """Returns the arguments that start the web app. A later patch wins; its flags go after."""
+    return [
+        "web",
+        *(word for patch in (WORKAROUNDS_PATCH, *patches) for word in ("--patch", str(patch))),
+    ]
 
 
 def environment(home: Path | str) -> dict[str, str]:
@@ -20,7 +23,7 @@ def environment(home: Path | str) -> dict[str, str]:
         "DSH_HOME": str(home),
         "AUX_CHAT_PYTHON": sys.executable,
         "AUX_CHAT_ADAPTER": str(ADAPTER),
-        "AUX_CHAT_MEND": str(PACKAGE / "bundled" / "mend.cjs"),
+        "AUX_CHAT_WORKAROUNDS": str(PACKAGE / "bundled" / "workarounds.cjs"),
     }
 
 

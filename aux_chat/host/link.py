@@ -67,7 +67,7 @@ class Link:
         return result
 
     def notify(self, method: str, /, **params: object) -> None:
-        """Expects no answer, and so may be called from any thread."""
+        """Sends a request that gets no answer. It may be called from any thread."""
         self._send(method=method, params=params)
 
     async def serve(self, lines: AsyncIterable[bytes], methods: Mapping[str, Method]) -> None:
@@ -88,7 +88,7 @@ class Link:
             tasks.cancel_scope.cancel()
 
     def _decode(self, line: bytes) -> _Frame:
-        """A frame that cannot be read, as when it is nested too deep, fails its own call alone."""
+        """Decodes a frame. One that cannot be read fails its own call alone."""
         try:
             return msgspec.json.decode(line, type=_Frame)
         except (ValueError, RecursionError) as error:

@@ -1,6 +1,8 @@
 """Everything that a plugin can ask of DSH."""
 
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -26,22 +28,30 @@ from aux_chat.host.records import (
     Session,
     Settings,
     Todo,
+    Work,
 )
+from aux_chat.toolkit import CONSTANTS
 
 T = TypeVar("T")
 
-FROM_PLUGIN = "aux-chat:"
+SESSION_ID = re.compile(r"session-[0-9A-Za-z][0-9A-Za-z-]{0,119}")
+"""The form of the id of any session but a subagent's."""
+
+FROM_PLUGIN = CONSTANTS["fromPlugin"]
 """Starts the request id of each prompt that a plugin sent, and so no person did."""
 
-VIEW_EVENT = "plugin:aux-chat/view"
+VIEW_EVENT = CONSTANTS["viewEvent"]
 """The type of the log events that `Host.publish` writes."""
 
 
 class Host:
-    """Each method raises `HostError` if the host fails or refuses."""
+    """Calls DSH. Each method raises `HostError` if the host fails or refuses."""
 
-    def __init__(self, link: Link, boot: Boot) -> None:
+    BUSY = "WorkspaceActiveSessionError"
+
+    def __init__(self, link: Link, boot: Boot, clock: Callable[[], float] = time.time) -> None:
         self._link = link
+        self._clock = clock
         self.generation = boot.generation
         """New each time DSH applies the plugin; a restarted sidecar keeps it."""
         self.home = Path(boot.home)
@@ -52,18 +62,22 @@ class Host:
         self.spill_root = boot.spill_root
         """Where this host process keeps oversize tool output."""
 
+    def now_ms(self) -> int:
+        """Returns the time in epoch milliseconds, as the host's logs have it."""
+        return round(self._clock() * 1000)
+
     def lacks(self, *features: Feature) -> list[str]:
-        """A warning for each of these that is missing; with none named, for all that are."""
+        """Returns a warning for each of these that is missing, or for any if none is named."""
         return [
             describe_lack(each) for each in sorted(self.missing) if each in features or not features
         ]
 
     async def describe(self, session_id: str) -> Session | None:
-        """A session that is live or on disk, without waking it."""
+        """Reads the state of a session that is live or on disk, without waking it."""
         return await self._link.call("session/describe", Session | None, sessionId=session_id)
 
     async def copy_settings(self, settings: Settings, target: Session, title: str) -> list[str]:
-        """Returns a warning for each setting that could not be copied.
+        """Gives a session these settings, and returns a warning for each that it could not get.
 
         It fails instead if `target` would be left free to do more than `settings` allow.
         """
@@ -116,11 +130,11 @@ class Host:
         await self._link.call("session/steer", None, sessionId=session_id, kind=kind, text=text)
 
     async def seed_todos(self, session_id: str, todos: Sequence[Todo]) -> None:
-        """Does nothing to a session that has ever had a list."""
+        """Gives a session a to-do list, unless it has ever had one."""
         await self._link.call("session/seed-todos", None, sessionId=session_id, todos=todos)
 
     async def seed_goal(self, session_id: str, goal: Goal) -> None:
-        """Does nothing to a session that has ever had a goal. A blocked goal arrives paused."""
+        """Gives a session a goal, unless it has ever had one. A blocked goal arrives paused."""
         await self._link.call("goal/seed", None, sessionId=session_id, goal=goal)
 
     async def change_goal(self, session_id: str, action: Literal["arm", "disarm", "clear"]) -> None:
@@ -131,6 +145,39 @@ class Host:
         return await self._link.call(
             "model/window", int | None, provider=model.provider, model=model.model
         )
+
+    async def background_work(self, session_id: str) -> list[Work]:
+        """Lists a session's running subagents and jobs, and its schedules."""
+        return await self._link.call("work/list", list[Work], sessionId=session_id)
+
+    async def hold(self, session_id: str) -> bool:
+        """Keeps an idle session from starting a turn until `release`, for ten seconds at most.
+
+        Messages still queue up. Returns False if the session is busy.
+        """
+        return await self._link.call("work/hold", bool, sessionId=session_id)
+
+    async def release(self, session_id: str) -> None:
+        await self._link.call("work/release", None, sessionId=session_id)
+
+    async def move_work(self, from_id: str, to_id: str, kinds: Collection[str]) -> None:
+        """Gives one session another's jobs, schedules, and queued messages of those source kinds.
+
+        What its subagents report later goes there too. Repeating this is harmless.
+        """
+        await self._link.call(
+            "work/move",
+            None,
+            fromId=from_id,
+            toId=to_id,
+            kinds=list(kinds),
+            moveJobs="move-jobs" not in self.missing,
+            moveSchedules="move-schedules" not in self.missing,
+        )
+
+    async def forward(self, from_id: str, to_id: str, *, for_ms: int) -> None:
+        """Sends what is typed in a page for one session on to another, for a while. 0 ends that."""
+        await self._link.call("work/forward", None, fromId=from_id, toId=to_id, forMs=for_ms)
 
     async def ask_model(
         self, session_id: str, text: str, *, max_tokens: int, timeout_ms: int, model: str = ""
@@ -152,7 +199,7 @@ class Host:
         )
 
     async def archive(self, session_id: str, *, only_if_blank: bool = False) -> None:
-        """Fails with the code `WorkspaceActiveSessionError` while the session has running work."""
+        """Archives a session. While it has running work, the code is `Host.BUSY`."""
         await self._link.call(
             "session/archive", None, sessionId=session_id, onlyIfBlank=only_if_blank
         )
@@ -184,7 +231,7 @@ class Host:
         pick: Collection[str] = (),
         reader_id: str | None = None,
     ) -> History:
-        """What the model sees of a session, now or as of `through_seq`.
+        """Reads what the model sees of a session, now or as of `through_seq`.
 
         The tail holds just over `tail_chars` of the newest messages, each clipped to `clip`, and
         none of a kind in `skip`. All messages of a kind in `pick` come whole. The host keeps this

@@ -83,6 +83,15 @@ class Todo(Record):
     status: str
 
 
+class Work(Record):
+    """Something that goes on for a session between its turns."""
+
+    kind: str
+    """`subagent`, `job` or `schedule`."""
+    id: str
+    label: str = ""
+
+
 class Session(Record):
     id: str
     cwd: str
@@ -99,6 +108,8 @@ class Session(Record):
     title: str | None = None
     last_step: StepMark | None = None
     occupancy: Occupancy | None = None
+    compacts_at: int | None = None
+    """The size in tokens at which DSH compacts it, or at which it overflows. Set if it is live."""
     goal: Goal | None = None
     todos: tuple[Todo, ...] = ()
     """The list that DSH shows now. Each new turn empties it."""

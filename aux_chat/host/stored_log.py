@@ -12,7 +12,7 @@ import zstandard
 
 from aux_chat.host.link import HostError
 from aux_chat.host.records import LogPage, RawEvent
-from aux_chat.host.unicode import decode_json
+from aux_chat.toolkit import decode_json
 
 _PAGE_BYTES = 2**19
 

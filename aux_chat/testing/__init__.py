@@ -4,7 +4,11 @@ from aux_chat.testing.client import Client, CommandError, RpcError, wait_for
 from aux_chat.testing.model import ModelRequest, Reply, ScriptedModel
 from aux_chat.testing.scratch import ScratchHost
 
+Check = tuple[str, bool, object]
+"""For the `selftest` hook: what should hold, whether it does, and what was seen."""
+
 __all__ = [
+    "Check",
     "Client",
     "CommandError",
     "ModelRequest",

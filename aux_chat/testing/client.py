@@ -29,7 +29,7 @@ class CommandError(Exception):
 
 
 def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float = 0.02) -> T:
-    """The first true value that `probe` gives."""
+    """Calls `probe` until it gives a true value, and returns that."""
     deadline = time.monotonic() + timeout
     while not (value := probe()):
         if time.monotonic() > deadline:
@@ -40,7 +40,7 @@ def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float
 
 class Client:
     def log_in(self, url: str) -> None:
-        """`url` is the one that DSH prints, with its token."""
+        """Logs in by the URL that DSH prints, with its token."""
         self.url = url
         self.http = httpx.Client(base_url=url.partition("/?")[0], timeout=60, trust_env=False)
         self.http.get(url)
@@ -86,7 +86,7 @@ class Client:
         return str(forked["sessionId"])
 
     def sessions(self) -> dict[str, Any]:
-        """The host's session list, by id."""
+        """Returns the host's session list, by id."""
         return {each["sessionId"]: each for each in self.rpc("session/list", _request={})["items"]}
 
     def projections(self, session_id: str) -> dict[str, Any]:

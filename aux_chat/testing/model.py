@@ -66,7 +66,7 @@ class ScriptedModel:
         self._queued[session_id].extend(replies)
 
     def requests(self, session_id: str) -> list[ModelRequest]:
-        """The session's requests so far, without those for its title."""
+        """Returns the session's requests so far, without those for its title."""
         return list(self._requests[session_id])
 
     def forget(self) -> None:

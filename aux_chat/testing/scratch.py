@@ -21,7 +21,7 @@ _QUIET_ROWS = (
 
 
 class ScratchHost(Client):
-    """Use it as a context manager.
+    """Runs DSH for as long as a `with` block lasts.
 
     `rows` are further patch rows. A given `home` is used as it is, with no row written.
     `command` starts another DSH than the bundled one.
@@ -101,12 +101,12 @@ class ScratchHost(Client):
         self.process.wait()
 
     def restart(self, *, crash: bool = False) -> None:
-        """On the same port, so that an open page can reconnect."""
+        """Restarts DSH on the same port, so that an open page can reconnect."""
         self.stop(crash=crash)
         self.start(self.http.base_url.port or 0)
 
     def new_session(self, *messages: str) -> str:
-        """A session in the scratch workspace that has had a turn for each message."""
+        """Makes a session in the scratch workspace that has had a turn for each message."""
         session_id = self.create_session(self.workspace)
         for message in messages:
             self.ask(session_id, message)

@@ -19,8 +19,11 @@ class Locks:
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
-    """The results, in order. An error is raised only once all are done, since the host would
-    carry on with a cancelled call while the caller cleans up after it."""
+    """Runs the work side by side, and returns the results in order.
+
+    An error is raised only once all are done, since the host would carry on with a cancelled call
+    while the caller cleans up after it.
+    """
     results = await asyncio.gather(*work, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):

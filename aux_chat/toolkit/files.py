@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def remove_drafts(folder: Path, start_of_name: str) -> None:
-    """Those that a process left when it was killed while writing such a file."""
-    for draft in folder.glob(f".{glob.escape(start_of_name)}*.tmp"):
-        draft.unlink(missing_ok=True)
+def remove_temporary_files(folder: Path, start_of_name: str) -> None:
+    """Removes what a process left when it was killed while writing a file of such a name."""
+    for temporary in folder.glob(f".{glob.escape(start_of_name)}*.tmp"):
+        temporary.unlink(missing_ok=True)
 
 
 def write_atomically(
@@ -21,22 +21,23 @@ def write_atomically(
     mode: int = 0o600,
     last_check: Callable[[], None] = lambda: None,
 ) -> None:
-    """Any write survives a killed process. A `durable` one also survives a power cut.
+    """Replaces a file in one step.
 
+    Any write survives a killed process. A `durable` one also survives a power cut.
     `last_check` runs just before the file is replaced, and can raise to prevent that.
     """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    draft = Path(name)
+    temporary = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(descriptor)
-        draft.chmod(mode)
+        temporary.chmod(mode)
         last_check()
-        draft.replace(path)
+        temporary.replace(path)
     except BaseException:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
         raise

@@ -12,10 +12,10 @@ def defuse(text: str, *tags: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, with a mark where something was cut."""
+    """Returns at most `limit` characters, with a mark where something was cut."""
     return text if len(text) <= limit else f"{text[: limit - 1]}…"[:limit]
 
 
 def is_chinese(text: str) -> bool:
-    """Chinese about code is full of English names, so each character weighs as two words."""
+    """Whether text is Chinese. That is full of English names, so a character weighs two words."""
     return 2 * len(_HAN.findall(text)) > len(_LATIN_WORD.findall(text))

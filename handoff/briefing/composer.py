@@ -50,11 +50,13 @@ class Composer:
         chain = await self._histories.chain(session.id)
         mask, goal = self._histories.mask, session.goal
         sections = await self._app.collect("pack_section", session_id=session.id)
+        work = await self._app.host.background_work(session.id)
         situation = Situation(
             directory=await mask(session.settings.directory),
             files=await self._files(session, chain),
             todos=[Todo(await mask(todo.content), todo.status) for todo in session.todos],
             goal=await mask(goal.objective) if goal and goal.phase != "complete" else "",
+            running=[await mask(f"{each.kind} {each.id} {each.label}") for each in work],
             memory_root=str(memory_root or ""),
             sections=[await mask(str(section)) for section in sections],
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
-from aux_chat import shorten
+from aux_chat.toolkit import shorten
 from handoff.briefing import cues, pieces, tool_lines
 from handoff.briefing import standing as standings
 from handoff.briefing.quoting import one_line, quote
@@ -19,7 +19,8 @@ from handoff.history.reader import RECALL_TOOL
 
 _ORDER = (
     "opening", "first", "earlier", "plan", "before", "request", "last", "call", "question",
-    "goal", "open", "branch", "files", "memory", "sections", "notes", "task", "next", "more",
+    "goal", "open", "running", "branch", "files", "memory", "sections", "notes", "task", "next",
+    "more",
 )  # fmt: skip
 _UNLIMITED = 10**9
 _LEAST = 20
@@ -96,7 +97,7 @@ def pack(
     sheet.put("opening", words.pack_opening)
     # Some of everything, and then more of each, the most needed first.
     grow(question=160, before=160, last=120, open=120, goal=80, plan=80, branch=100, memory=400)
-    grow(notes=200, first=80, call=140)
+    grow(notes=200, first=80, call=140, running=120)
     if task and sheet.put("task", lines["task"](len(task))):
         sheet.put("next", words.do_task)
     grow(request=400, question=400, before=320, open=300, sections=200, files=160, last=400)
@@ -148,6 +149,7 @@ def _situation_lines(situation: Situation, words: Wording) -> dict[str, Line]:
         "memory": noted(words.memory_archive, situation.memory_root),
         "sections": noted("", " ".join(situation.sections)),
         "open": partial(listing, words.open, todos, words=words, joint="; "),
+        "running": noted(words.running, "; ".join(situation.running)),
         "files": partial(listing, words.changed, situation.files.changed, words=words),
     }
 

@@ -2,7 +2,7 @@
 
 import re
 
-from aux_chat import defuse, shorten
+from aux_chat.toolkit import defuse, shorten
 
 FRAME = "handoff-briefing"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from aux_chat import shorten
+from aux_chat.toolkit import shorten
 from handoff.briefing import select, timeline
 from handoff.briefing.pieces import Item
 from handoff.briefing.quoting import FRAME, inert, one_line
@@ -72,6 +72,13 @@ def _facts(chain: Chain, situation: Situation, words: Wording, room: int) -> Ite
         situation.goal and words.goal + one_line(situation.goal, room // 12),
         listing(words.open, situation.open_todos, room // 12, words, "; "),
         listing(words.done, situation.done_todos, room // 30, words, "; "),
+        listing(
+            words.running,
+            [shorten(each, 160) for each in situation.running],
+            room // 12,
+            words,
+            "; ",
+        ),
         listing(words.uncommitted, files.uncommitted, room // 16, words),
         listing(words.changed, others, room // 16, words),
         listing(words.gone, files.gone, room // 25, words),

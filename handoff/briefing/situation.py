@@ -22,6 +22,8 @@ class Situation:
     files: Files = field(default_factory=Files)
     todos: list[Todo] = field(default_factory=list)
     goal: str = ""
+    running: list[str] = field(default_factory=list)
+    """Subagents, jobs and schedules, each with its kind and id."""
     memory_root: str = ""
     sections: list[str] = field(default_factory=list)
     """From other plugins."""

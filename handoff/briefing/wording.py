@@ -22,6 +22,7 @@ class Wording:
     goal: str
     open: str
     done: str
+    running: str
     skills: str
     more: str
 
@@ -89,6 +90,7 @@ ENGLISH = Wording(
     goal="Goal: ",
     open="Open: ",
     done="Done: ",
+    running="Under way, and will report to you: ",
     skills="Skills loaded: ",
     more="+{} more",
     pack_opening="[Handoff] From an earlier session. «» marks the user's words.",
@@ -159,6 +161,7 @@ CHINESE = Wording(
     goal="目标：",
     open="待办：",
     done="已完成：",
+    running="仍在进行，结果会发给你：",
     skills="已加载的技能：",
     more="另有 {} 项",
     pack_opening="【交接】来自之前的会话。«» 内是用户原话。",

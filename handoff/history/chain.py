@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
-from aux_chat import is_chinese
+from aux_chat.toolkit import is_chinese
 from handoff.history.entries import USER_WORDS, Entry, Kind, Text
 from handoff.history.log import Log
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from aux_chat import decode_json
+from aux_chat.toolkit import decode_json
 from handoff.history.entries import Text
 from handoff.history.events import Dialog
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from aux_chat import FROM_PLUGIN, VIEW_EVENT, RawEvent, decode_json
+from aux_chat import FROM_PLUGIN, VIEW_EVENT, RawEvent
+from aux_chat.toolkit import decode_json
 from handoff.history import dialogs, events
 from handoff.history.entries import Kind, Text
 from handoff.history.link import BRIEFING_KIND, HANDOFF_SEQ, NOTES_EVENT, Link, Notes

@@ -55,10 +55,9 @@ class Histories:
 
     async def mask(self, text: str) -> str:
         """Passes text through the `handoff_text` hook. All that a chain holds has been."""
-        refine = self._app.refiner("handoff_text")
-        return await refine(text) if refine and text else text
+        return await self._app.filter_text("handoff_text", text) if text else text
 
-    @hookimpl
+    @hookimpl(optionalhook=True)
     def after_aux_end(self, session_id: str) -> None:
         self._held.pop(session_id, None)
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from aux_chat import shorten
+from aux_chat.toolkit import shorten
 from handoff.memory.document import FENCE, Document
 from handoff.memory.entry import UNLABELLED, Entry, as_text
 
@@ -43,7 +43,7 @@ def add_entry(diary: Document, entry: Entry) -> int:
 
 
 def count_by_device(diary: Document, legacy_device: str, legacy_boundary: str) -> dict[str, int]:
-    """Unlabelled entries are `legacy_device`'s, unless they date from the boundary or later."""
+    """Counts the entries. Unlabelled ones from before the boundary are `legacy_device`'s."""
     boundary = _date(legacy_boundary)
     counts: Counter[str] = Counter()
     for _, heading in _headings(diary):
@@ -57,7 +57,7 @@ def count_by_device(diary: Document, legacy_device: str, legacy_boundary: str) -
 
 
 def _headings(diary: Document) -> list[tuple[int, re.Match[str]]]:
-    """Also those in code blocks: counting one too many skips a number, but never repeats one."""
+    """Finds headings, also in code blocks: one too many skips a number, but never repeats one."""
     matches = map(_HEADING.fullmatch, diary.lines)
     return [(index, match) for index, match in enumerate(matches) if match]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 FENCE = re.compile(r"\s*+(?:`{3,}+[^`]*|~{3}.*)")
 
 
-class ArchiveError(Exception):
+class DocumentError(Exception):
     """Nothing more is written. The message names the file and, where there is one, the line."""
 
 
@@ -26,7 +26,7 @@ class Document:
             lines = re.split("\r\n|\r|\n", data.decode("utf-8-sig"))
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
-            raise ArchiveError(f"{name}:{line}: not UTF-8; save the file as UTF-8") from None
+            raise DocumentError(f"{name}:{line}: not UTF-8; save the file as UTF-8") from None
         return cls(name, lines[:-1] if lines[-1] == "" else lines)
 
     @property
@@ -70,5 +70,5 @@ class Document:
         start, end = match.span("value")
         self.replace(index, f"{match.string[:start]}{value}{match.string[end:]}")
 
-    def error(self, index: int, reason: str) -> ArchiveError:
-        return ArchiveError(f"{self.name}:{index + 1}: {reason}")
+    def error(self, index: int, reason: str) -> DocumentError:
+        return DocumentError(f"{self.name}:{index + 1}: {reason}")

@@ -1,4 +1,4 @@
-"""What one handoff adds to the archive, and how chat text is made safe to put there."""
+"""What one handoff adds to the memory, and how chat text is made safe to put there."""
 
 import re
 
@@ -22,10 +22,11 @@ class Entry(Record):
     done_items: list[str]
     files: list[str]
     lesson: str
+    """Empty, except in entries of format 1 that are still due: a handoff infers no lesson."""
 
     @property
     def marker(self) -> str:
-        """In each file, so that each can tell by itself whether it has been written."""
+        """The comment that goes into each file, so that each tells whether it has been written."""
         return f"<!-- dsh-auto-handoff {self.fingerprint} -->"
 
 
@@ -37,5 +38,5 @@ class Due(Record):
 
 
 def as_text(text: str) -> str:
-    """One line that Markdown shows as written, and that can be no heading, row or marker."""
+    """Returns one line that Markdown shows as written, and that is no heading, row or marker."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())).translate(_ENTITIES)

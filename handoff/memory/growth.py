@@ -1,6 +1,6 @@
 """生长/生长记录.md: one line for each event, only ever added to."""
 
-from aux_chat import shorten
+from aux_chat.toolkit import shorten
 from handoff.memory.document import Document
 from handoff.memory.entry import UNLABELLED, Entry, as_text
 

@@ -1,18 +1,18 @@
-"""Finds the archive, and keeps drills out of it."""
+"""Finds the memory's root folder, and keeps drills out of it."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from handoff.memory import diary, status
-from handoff.memory.document import ArchiveError
+from handoff.memory.document import DocumentError
 from handoff.memory.writing import BACKUPS, NAMES
 
 SIGNATURE = ("身份.md", diary.NAME, status.NAME)
 NEEDS = f"a folder with {', '.join(SIGNATURE)}"
 
 
-def is_archive(folder: Path) -> bool:
+def is_root(folder: Path) -> bool:
     return all((folder / name).is_file() for name in SIGNATURE)
 
 
@@ -21,7 +21,7 @@ def expand(path: str) -> Path:
 
 
 def find_root(configured: str, host_home: Path, session_directory: str | None) -> Path | None:
-    return next(filter(is_archive, _candidates(configured, host_home, session_directory)), None)
+    return next(filter(is_root, _candidates(configured, host_home, session_directory)), None)
 
 
 def _candidates(configured: str, host_home: Path, session_directory: str | None) -> Iterator[Path]:
@@ -32,11 +32,11 @@ def _candidates(configured: str, host_home: Path, session_directory: str | None)
 
 
 def check_sandbox(sandbox: Path, root: Path | None) -> None:
-    """Links are followed on both sides, for each path that a drill would write."""
+    """Refuses a sandbox in which any path that a drill would write leads into the real root."""
     if root:
         real = [(root / name).resolve() for name in ("", BACKUPS, *NAMES)]
         for name in ("", BACKUPS, *NAMES):
             if any((sandbox / name).resolve().is_relative_to(each) for each in real):
-                raise ArchiveError(f"{sandbox / name} leads into the real archive")
-    if not is_archive(sandbox):
-        raise ArchiveError(f"sandboxRoot is not {NEEDS}")
+                raise DocumentError(f"{sandbox / name} leads into the real archive")
+    if not is_root(sandbox):
+        raise DocumentError(f"sandboxRoot is not {NEEDS}")

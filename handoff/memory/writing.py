@@ -6,9 +6,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from aux_chat import remove_drafts, write_atomically
+from aux_chat.toolkit import remove_temporary_files, write_atomically
 from handoff.memory import diary, growth, status
-from handoff.memory.document import ArchiveError, Document
+from handoff.memory.document import Document, DocumentError
 from handoff.memory.entry import Entry
 
 NAMES = (diary.NAME, status.NAME, growth.NAME)
@@ -18,7 +18,7 @@ _LARGE_BACKUPS = 200 * 2**20
 
 
 def edit(files: dict[str, bytes], entry: Entry) -> tuple[int, list[Document]]:
-    """The entry's number, and the documents with their edits. Pure."""
+    """Returns the entry's number, and the documents with their edits. It does no I/O."""
     documents = [Document.decode(name, files[name]) for name in NAMES]
     number = diary.add_entry(documents[0], entry)
     status.add_section(documents[1], entry, number)
@@ -39,7 +39,7 @@ def write(root: Path, entry: Entry) -> tuple[int, list[str]]:
         path = (root / name).resolve()  # A link stays a link.
         mode = stat.S_IMODE((path if path.exists() else root / diary.NAME).stat().st_mode)
         unchanged = partial(_expect, path, before[name], f"{name} was changed meanwhile")
-        remove_drafts(path.parent, f"{path.name}.")
+        remove_temporary_files(path.parent, f"{path.name}.")
         write_atomically(path, data, durable=True, mode=mode, last_check=unchanged)
         _expect(path, data, f"{name} did not read back as written; its backup is in {BACKUPS}")
     return number, warnings
@@ -51,21 +51,21 @@ def _read(path: Path) -> bytes:
 
 def _expect(path: Path, data: bytes, otherwise: str) -> None:
     if _read(path) != data:
-        raise ArchiveError(otherwise)
+        raise DocumentError(otherwise)
 
 
 def _check_shape(files: dict[str, bytes], entry: Entry, number: int) -> None:
-    """Read afresh, the result must show this entry as there, under its number, in every file."""
+    """Checks that every file, when read afresh, has this entry under its number."""
     found, documents = edit(files, entry)
     if found != number or any(each.changed for each in documents):
-        raise ArchiveError("the edited files would not read back with the entry in place")
+        raise DocumentError("the edited files would not read back with the entry in place")
 
 
 def _back_up(root: Path, files: dict[str, bytes]) -> list[str]:
     folder = root / BACKUPS
     stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
     for name, data in files.items():
-        remove_drafts(folder, f"{Path(name).name}.bak-")
+        remove_temporary_files(folder, f"{Path(name).name}.bak-")
         suffixes = itertools.chain([""], (f"-{count}" for count in itertools.count(2)))
         paths = (folder / f"{Path(name).name}.bak-{stamp}{suffix}" for suffix in suffixes)
         if (root / name).exists():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from aux_chat import shorten
+from aux_chat.toolkit import shorten
 from handoff.briefing import cues, tool_lines
 from handoff.history.chain import Chain, Placed
 from handoff.history.entries import USER_WORDS, Entry, Text, ToolUse

@@ -1,6 +1,6 @@
 """Frames recalled text, so that the model knows who said it and no text can claim otherwise."""
 
-from aux_chat import defuse
+from aux_chat.toolkit import defuse
 from handoff.briefing.quoting import FRAME, one_line
 from handoff.history.chain import Placed
 from handoff.history.entries import Entry, Text

@@ -20,7 +20,7 @@ from handoff.briefing.pack import pack
 from handoff.briefing.render import briefing
 from handoff.briefing.situation import Situation
 from handoff.memory import writing
-from handoff.memory.document import ArchiveError
+from handoff.memory.document import DocumentError
 from handoff.memory.entry import Entry
 from handoff.recall.search import Searcher
 
@@ -146,7 +146,7 @@ def test_an_archive_file_is_edited_or_refused_with_its_line(name, text, at):
     with capped():
         try:
             outcome = all(each.changed for each in writing.edit(files, entry)[1])
-        except ArchiveError as error:
+        except DocumentError as error:
             outcome = str(error).startswith(f"{name}:")
     assert outcome
 

@@ -133,7 +133,7 @@ def test_on_an_old_host_what_is_missing_is_turned_off_and_named(start_host, tmp_
     rows = [
         {"id": "session-title-llm", "disabled": True},  # Not in that wheel.
         {"id": "session-telemetry-otel", "disabled": True},
-        {"insert": [{"id": "mend", "name": str(FIXTURES / "mend-old-host.mjs")}]},
+        {"insert": [{"id": "workarounds", "name": str(FIXTURES / "old-host-workarounds.mjs")}]},
     ]
     (home / "cordis.patch.yml").write_text(json.dumps(rows))
     host = start_host(home=home, command=[os.environ["OLD_DSH"], "web"], env=NOT_BY_US)

@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from handoff.state.folder import Folder, now_ms
+from handoff.state.limits import Limits
 
 from aux_chat import Refusal
 from handoff.config import Config
-from handoff.state.folder import Folder, now_ms
-from handoff.state.limits import Limits
 
 HOUR = 3_600_000
 

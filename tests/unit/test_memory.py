@@ -7,7 +7,7 @@ from msgspec import structs
 from support import FIXTURES, contents, copy_archive
 
 from handoff.memory import diary, root, writing
-from handoff.memory.document import ArchiveError, Document
+from handoff.memory.document import Document, DocumentError
 from handoff.memory.entry import Entry
 
 DIARY, STATUS, GROWTH = writing.NAMES
@@ -145,7 +145,7 @@ def test_an_ambiguous_file_is_refused_with_its_line_and_nothing_is_written(
 ):
     (archive / name).write_bytes(damage(CLEAN[name]))
     before = contents(archive)
-    with pytest.raises(ArchiveError, match=message):
+    with pytest.raises(DocumentError, match=message):
         writing.write(archive, ENTRY)
     assert contents(archive) == before
 
@@ -175,7 +175,7 @@ def test_an_edit_by_hand_meanwhile_stays_and_the_next_run_finishes(archive, monk
 
     with monkeypatch.context() as patch:
         patch.setattr(writing, "_back_up", edit_meanwhile)
-        with pytest.raises(ArchiveError, match="changed meanwhile"):
+        with pytest.raises(DocumentError, match="changed meanwhile"):
             writing.write(archive, ENTRY)
     assert writing.write(archive, ENTRY)[0] == 9
     texts = {each: (archive / each).read_text(encoding="utf-8") for each in writing.NAMES}
@@ -212,7 +212,7 @@ def test_a_sandbox_that_leads_into_the_archive_is_refused(archive, tmp_path, lin
     if link.exists():
         link.rename(tmp_path / "moved")
     link.symlink_to(archive / linked)
-    with pytest.raises(ArchiveError, match="leads into the real archive"):
+    with pytest.raises(DocumentError, match="leads into the real archive"):
         root.check_sandbox(sandbox, archive)
 
 
@@ -238,7 +238,7 @@ def test_for_any_archive_and_chat_text_every_old_line_survives_in_order(files, t
     )
     try:
         number, new, _ = edited(old, entry)
-    except ArchiveError as error:
+    except DocumentError as error:
         outcome = str(error)
     else:
         outcome = None

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aux_chat import History, Message
-from aux_chat.sessions import mirror
+from aux_chat.side_chats import mirror
 
 PIECES = ["</entry>", '<entry from="user">', "</main-session>", "< / ENTRY >", "a < b", "中", "\n"]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=12)

@@ -4,8 +4,8 @@ import msgspec
 import pytest
 from support import FIXTURES
 
-from aux_chat.sessions.markers import Marker
-from handoff.state.journal import Handoff
+from aux_chat.side_chats.markers import Marker
+from handoff.record import Handoff
 
 
 def holds(now, then):

@@ -14,18 +14,31 @@ export const commandLine = (/** @type {string} */ name, /** @type {object} */ pa
   `/${name} ${JSON.stringify(payload)}`
 
 /**
+ * Runs a command line, and returns its text.
+ * @param {import('./types.js').Context} ctx
+ * @param {string} sessionId
+ * @param {string} line
+ * @returns {Promise<string>}
+ */
+export async function execute(ctx, sessionId, line) {
+  const reply = await ctx.remote.commands.execute(sessionId, line, [])
+  if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
+  if (!reply.value)
+    throw new CommandError(t(line.startsWith('/aux') ? 'unavailable' : 'handoff.unavailable'))
+  const { kind, text } = reply.value.result
+  if (kind === 'error') throw new CommandError(text, /^aux-chat\/([a-z-]+):/.exec(text)?.[1])
+  return text
+}
+
+/**
+ * Runs a command that takes and gives JSON.
  * @param {import('./types.js').Context} ctx
  * @param {string} sessionId
  * @param {string} name
  * @param {object} payload
  */
 export async function command(ctx, sessionId, name, payload) {
-  const reply = await ctx.remote.commands.execute(sessionId, commandLine(name, payload), [])
-  if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
-  if (!reply.value)
-    throw new CommandError(t(name.startsWith('aux') ? 'unavailable' : 'handoff.unavailable'))
-  const { kind, text } = reply.value.result
-  if (kind === 'error') throw new CommandError(text, /^aux-chat\/([a-z-]+):/.exec(text)?.[1])
+  const text = await execute(ctx, sessionId, commandLine(name, payload))
   try {
     return JSON.parse(text)
   } catch {
@@ -41,6 +54,11 @@ export async function post(path, body) {
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(body),
   })
-  if (!response.ok) throw new Error(`${path}: ${response.status}`)
-  return response.json()
+  if (response.ok) return response.json()
+  // A refusal of ours says why. DSH's own answer is not JSON.
+  const refusal = await response.json().catch(() => null)
+  throw new CommandError(refusal?.error ?? `${path}: ${response.status}`)
 }
+
+/** An error's text without the code at its start, which is there for programs. */
+export const withoutCode = (/** @type {string} */ text) => text.replace(/^aux-chat\/[a-z-]+: /, '')

@@ -1,5 +1,6 @@
 // The browser half of dsh-aux-chat. It draws and navigates; the commands that it sends decide.
 
+import { offerBlockedMessages } from './blocked.js'
 import { handoffs } from './handoff/index.js'
 import { hideInternalCommands } from './internal-commands.js'
 import { adoptLibraries } from './kit.js'
@@ -24,6 +25,7 @@ export function start(ctx, require) {
   })
   ctx.inject(['locale'], registerTexts)
   ctx.inject(['slots'], showNotices)
+  ctx.inject(['conversation', 'locale', 'sessions', 'slots'], offerBlockedMessages)
   hideInternalCommands(ctx)
   sideChats(ctx)
   handoffs(ctx)

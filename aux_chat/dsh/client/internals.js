@@ -3,13 +3,14 @@
 import { post } from './commands.js'
 
 const ORIGINAL = Symbol.for('cordis.original')
+const DRAFT_KEY = 'dsh.conversation.'
 
 /**
  * Passes the results of one of DSH's methods through `change`, for as long as `ctx` lives.
  * @param {import('./types.js').Context} ctx
  * @param {any} owner
  * @param {string} method
- * @param {(result: any) => unknown} change
+ * @param {(result: any, ...args: any[]) => unknown} change
  */
 function amend(ctx, owner, method, change) {
   const original = owner[method]
@@ -17,7 +18,7 @@ function amend(ctx, owner, method, change) {
   /** @this {unknown} @param {unknown[]} args */
   function amended(...args) {
     const result = original.apply(this, args)
-    return active ? change(result) : result
+    return active ? change(result, ...args) : result
   }
   ctx.effect(() => {
     owner[method] = amended
@@ -31,6 +32,21 @@ function amend(ctx, owner, method, change) {
 /** @param {import('./types.js').Context} ctx @param {(rows: any[]) => any[]} change */
 export function amendSlashMenu(ctx, change) {
   amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows) => change(await rows))
+}
+
+/**
+ * Has `submit` send the typed commands of those names. DSH's own way empties the composer even if
+ * the command fails, and in a blank session shows no error.
+ * @param {import('./types.js').Context} ctx
+ * @param {string[]} names
+ * @param {(sessionId: string, line: string) => Promise<object>} submit
+ */
+export function amendSubmission(ctx, names, submit) {
+  amend(ctx, ctx.commandUi[ORIGINAL], 'leadingClaim', (claim, { name }, { sessionId }) =>
+    names.includes(name)
+      ? { ...claim, submit: (/** @type {string} */ args) => submit(sessionId, `/${name} ${args}`) }
+      : claim,
+  )
 }
 
 /**
@@ -70,7 +86,18 @@ export function conversationAround(/** @type {Node | null} */ node) {
 
 /** DSH keeps drafts in the browser's storage, where one would outlast its deleted session. */
 export function forgetDraft(/** @type {string} */ sessionId) {
-  localStorage.removeItem(`dsh.conversation.${sessionId}`)
+  localStorage.removeItem(DRAFT_KEY + sessionId)
+}
+
+/** Lists the sessions for which this browser holds a draft, whether or not they are on screen. */
+export function sessionsWithStoredDrafts() {
+  const hasText = (/** @type {string} */ key) => {
+    const draft = JSON.parse(localStorage.getItem(key) ?? '{}').draft ?? ''
+    return (draft.text ?? draft).trim() !== ''
+  }
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(`${DRAFT_KEY}session-`) && hasText(key))
+    .map((key) => key.slice(DRAFT_KEY.length))
 }
 
 /** Sends a command in a way that outlives the page. Nothing hears the answer. */

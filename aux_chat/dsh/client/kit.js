@@ -61,6 +61,9 @@ export function listen(ctx, type, listener) {
   })
 }
 
+/** What Python has published in a session's row, by key. */
+export const viewsOf = (/** @type {any} */ row) => row?.projectionValues?.auxChat
+
 export const sleep = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms))
 
 /** `crypto.randomUUID` is missing on a page served over plain HTTP from another machine. */

@@ -9,6 +9,16 @@ export interface ChatId {
   auxId: string
 }
 
+/** A handoff that can still be cancelled or taken up again: see `Notice` in Python. */
+export interface Notice {
+  newSessionId: string
+  state: 'waiting' | 'held' | 'failed'
+  reason: string
+  task: string
+  error: string
+  pack: string | null
+}
+
 /** What Python publishes about a side chat: see `Chats.publish`. */
 export interface AuxView {
   parentId: string

@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url'
 const FOLDER = fileURLToPath(new URL('../client/', import.meta.url))
 
 /** @type {Record<string, string>} */
-const TYPES = { '.js': 'text/javascript', '.css': 'text/css' }
+const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.json': 'application/json' }
 
 /**
  * @param {import('./types.js').Context} ctx

@@ -22,7 +22,7 @@ export async function apply(ctx, config) {
   const gone = [python, adapter].find((path) => !existsSync(path))
   if (gone) {
     console.error(
-      `aux-chat is off, because ${gone} is gone. To mend it, install dsh-aux-chat in any Python ` +
+      `aux-chat is off, because ${gone} is gone. To fix it, install dsh-aux-chat in any Python ` +
         'and run `aux-chat install`. To remove it, take "dsh-aux-chat" out of the bundles in ' +
         "the profile's package.json.",
     )

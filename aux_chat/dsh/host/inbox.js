@@ -6,12 +6,14 @@
  * something is still queued.
  * @param {import('./types.js').Agent} agent
  * @param {import('./types.js').HostMessage} message
+ * @returns {boolean} false if another listener has taken it
  */
 export function takeFromInbox(agent, message) {
-  agent.inbox.remove(message.id)
+  if (!agent.inbox.remove(message.id)) return false
   try {
     agent.runMaintenance(async () => {})
   } catch {
     // It is busy, and so no new turn starts.
   }
+  return true
 }

@@ -7,6 +7,7 @@ import { historyCalls } from './calls/history.js'
 import { logCalls } from './calls/log.js'
 import { modelCalls } from './calls/model.js'
 import { sessionCalls } from './calls/sessions.js'
+import { transferCalls } from './calls/transfer.js'
 import { workCalls } from './calls/work.js'
 import { serveClient } from './client-files.js'
 import { Endpoints } from './endpoints.js'
@@ -72,6 +73,8 @@ async function connect(ctx, sidecar, config) {
   const liveAtApply = liveIds()
   const endpoints = new Endpoints(ctx, sidecar)
 
+  // First, so that a keyword is never forwarded to another session.
+  relayKeywords(ctx, () => endpoints.manifest?.keywords ?? {})
   /** @type {import('./types.js').Methods} */
   const methods = {
     ...enforceRules(ctx),
@@ -81,6 +84,7 @@ async function connect(ctx, sidecar, config) {
     ...historyCalls(ctx),
     ...logCalls(ctx),
     ...workCalls(ctx),
+    ...transferCalls(ctx),
     ...modelCalls(ctx),
     ...eraseCalls(ctx),
     'stash/set'({ shelf, key, value }) {
@@ -90,7 +94,6 @@ async function connect(ctx, sidecar, config) {
     },
   }
   relayRequests(ctx, sidecar)
-  relayKeywords(ctx, () => endpoints.manifest?.keywords ?? {})
   serveClient(ctx, () => sidecar.ready().then(() => endpoints.manifest))
   relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
 

@@ -12,6 +12,10 @@ const EFFECT = Symbol.for('cordis.effect')
 
 /** @type {any} the host's session module, which cannot be imported from outside its profile */
 let sessionModule
+/** @type {any} the classes of the host's job and schedule services, which may start after us */
+let Jobs
+/** @type {any} */
+let Schedules
 
 /** @type {Record<string, (ctx: Context) => unknown>} */
 const PROBES = {
@@ -19,6 +23,8 @@ const PROBES = {
   'drop-cache': (ctx) => projectionCache(ctx).delete,
   'select-model': (ctx) => ctx.sessionController.agents.selectForNextRequest,
   'answer-when-gone': (ctx) => ctx.get('typertGateway')[ORIGINAL].dispatchRpc,
+  'move-jobs': () => Jobs.prototype.recordSessionEvent && Jobs.prototype.ensureOwnerCleanup,
+  'move-schedules': () => Schedules.prototype.serialize && Schedules.prototype.getDomain,
   'plugin-records': () => sessionModule.appendPluginRecord,
   'read-stored-log': (ctx) =>
     sessionModule.SESSION_FORMAT_VERSION === 4 && ctx.sessionPersistence.resolveCurrentLog,
@@ -29,7 +35,10 @@ const PROBES = {
 
 /** @returns {Promise<string[]>} the names of the features that this host lacks */
 export async function probe(/** @type {Context} */ ctx) {
-  sessionModule ??= await ctx.get('loader').import('@deepseek-ai/dsh-session')
+  const load = (/** @type {string} */ name) => ctx.get('loader').import(`@deepseek-ai/${name}`)
+  sessionModule ??= await load('dsh-session')
+  Jobs ??= (await load('dsh-jobs-local').catch(() => ({}))).default
+  Schedules ??= (await load('dsh-schedule').catch(() => ({}))).default
   return Object.keys(PROBES).filter((name) => {
     try {
       return typeof PROBES[name](ctx) !== 'function'
@@ -82,6 +91,41 @@ export function selectModel(
   /** @type {object} */ selection,
 ) {
   ctx.sessionController.agents.selectForNextRequest(agent, selection)
+}
+
+/** Makes one agent the owner of another's jobs: it gets their notices, and may read and stop them. */
+export function moveJobs(
+  /** @type {Context} */ ctx,
+  /** @type {Agent} */ from,
+  /** @type {Agent} */ to,
+) {
+  const jobs = ctx.get('jobs')?.[ORIGINAL]
+  for (const job of jobs?.store.values() ?? []) {
+    if (job.owner !== from) continue
+    jobs.emit({ type: 'removed', job: jobs.view(job) }, from)
+    jobs.ensureOwnerCleanup(to)
+    // The call that started it is in the other log.
+    Object.assign(job, { owner: to, toolCall: undefined })
+    if (job.finishedAt === undefined) jobs.recordSessionEvent(job)
+    jobs.emit({ type: 'registered', job: jobs.view(job) }, to)
+  }
+}
+
+/** Deleting a schedule and making it again would change its id and restart its interval. */
+export async function moveSchedules(
+  /** @type {Context} */ ctx,
+  /** @type {string} */ fromId,
+  /** @type {string} */ toId,
+) {
+  const schedules = ctx.get('schedule')?.[ORIGINAL]
+  await schedules?.serialize(async () => {
+    const tasks = (await schedules.getDomain()).table('tasks')
+    for (const [id, task] of [...tasks.entries()]) {
+      if (task.sessionId !== fromId || task.status !== 'active') continue
+      await tasks.put(id, { ...task, sessionId: toId })
+      schedules.emitChanged()
+    }
+  })
 }
 
 /** Any other event type of our own would make the log unreadable after a restart. */

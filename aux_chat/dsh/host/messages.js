@@ -4,12 +4,15 @@ import { randomUUID } from 'node:crypto'
 
 /** @typedef {import('./types.js').HostMessage} HostMessage */
 
+const placeholderOf = (/** @type {any} */ { type, attachment }) =>
+  `[${type}: ${attachment.name ?? 'unnamed'}]`
+
 /** Reasoning is left out: it is no part of what was said. */
 export function textOf(/** @type {HostMessage} */ message) {
   const parts = []
   for (const block of message.content) {
     if (block.type === 'text') parts.push(block.text)
-    else if (block.attachment) parts.push(`[${block.type}: ${block.attachment.name ?? 'unnamed'}]`)
+    else if (block.attachment) parts.push(placeholderOf(block))
   }
   return parts.join('\n')
 }
@@ -55,4 +58,28 @@ export function hosted({ role, kind, text, callId }) {
   const message = { id: randomUUID(), role, content: [{ type: 'text', text }], source: { kind } }
   if (role !== 'tool') return message
   return { ...message, source: { kind: 'tool', callId }, toolCallId: callId, isError: false }
+}
+
+/** Gives a message another text. An attachment stays for as long as the text names it. */
+function edited(/** @type {HostMessage} */ message, /** @type {string} */ newText) {
+  let text = newText
+  const others = message.content.filter((/** @type {any} */ block) => {
+    if (!block.attachment) return block.type !== 'text'
+    const named = text.includes(placeholderOf(block))
+    text = text.replace(placeholderOf(block), '').trim()
+    return named
+  })
+  const reasoning = others.filter((/** @type {any} */ { type }) => type === 'reasoning')
+  const rest = others.filter((/** @type {any} */ { type }) => type !== 'reasoning')
+  return { ...message, content: [...reasoning, ...(text ? [{ type: 'text', text }] : []), ...rest] }
+}
+
+/**
+ * Turns what Python sent into a message of the host's.
+ * @param {any} part the id of a known message, such an id with a new text, or a new message
+ * @param {Map<string, HostMessage>} known
+ */
+export function resolve(part, known) {
+  if (typeof part === 'string') return known.get(part)
+  return part.id ? edited(known.get(part.id), part.text) : hosted(part)
 }

@@ -3,7 +3,7 @@
 import { consult } from './deadline.js'
 import { describeRequest, historyAt } from './histories.js'
 import { compactionThreshold } from './internals.js'
-import { hosted, kindOf, plain } from './messages.js'
+import { kindOf, plain, resolve } from './messages.js'
 import { rules } from './rules.js'
 
 /** Marks a request that a plugin makes on top of a session's history. */
@@ -17,7 +17,10 @@ export const OWN_PURPOSE = 'aux-chat'
 function extend(earlier, own) {
   if (!earlier?.layout) return undefined
   const { layout, seen } = earlier
-  const kept = layout.parts.filter((/** @type {any} */ part) => !seen.has(part) || own.has(part))
+  const kept = layout.parts.filter((/** @type {any} */ part) => {
+    const id = part.id ?? part
+    return !seen.has(id) || own.has(id)
+  })
   return { ...layout, parts: [...kept, ...[...own.keys()].filter((id) => !seen.has(id))] }
 }
 
@@ -67,7 +70,7 @@ export function relayRequests(ctx, sidecar) {
 
     /** @param {any} part */
     async function expand(part) {
-      if (part.type !== 'Excerpt') return own.get(part) ?? hosted(part)
+      if (part.type !== 'Excerpt') return resolve(part, own)
       const omitted = new Set(part.omit)
       return (await read(part)).messages.filter(({ id }) => !omitted.has(id))
     }

@@ -2,7 +2,7 @@
 
 import { AsyncResource } from 'node:async_hooks'
 import { consult, Deadline } from './deadline.js'
-import { hosted, plain } from './messages.js'
+import { plain, resolve } from './messages.js'
 import { rules } from './rules.js'
 
 /**
@@ -68,8 +68,8 @@ export function relaySteps(ctx, sidecar, wantsAllSteps) {
     const decision = await rest
     if (answer.messages === null) return { kind: 'reject' }
     const known = new Map([...messages, ...(decision?.messages ?? [])].map((m) => [m.id, m]))
-    const resolve = (/** @type {any} */ part) => known.get(part) ?? hosted(part)
-    return { ...decision, kind: 'enter', messages: answer.messages.map(resolve) }
+    const entering = answer.messages.map((/** @type {any} */ part) => resolve(part, known))
+    return { ...decision, kind: 'enter', messages: entering }
   }
 
   // Prepended, so that it runs before the gate that rejects the steps of archived sessions.

@@ -1,112 +1,99 @@
-// The strip above a composer: an offer, a failure to finish, or the way to the successor.
+// The strip above a composer: where a session came from or went, and a handoff that is due or open.
 
-import { Button } from '../button.js'
-import { post } from '../commands.js'
-import { composerOf, hasDraft } from '../drafts.js'
-import { h, newId, React } from '../kit.js'
+import { command, post, withoutCode } from '../commands.js'
+import { addToDraft, composerOf } from '../drafts.js'
+import { h, React, viewsOf } from '../kit.js'
 import { t } from '../locale.js'
-import { goTo, handOff, linksOf } from './follow.js'
+import { line, strip } from '../strip.js'
+import { Folded } from './briefing.js'
+import { goTo, handOff } from './follow.js'
+import { useReportedComposer } from './presence.js'
+import { openPreview } from './preview.js'
 
-/** @typedef {import('../types.js').Context} Context */
+/**
+ * @typedef {import('../types.js').Context} Context
+ * @typedef {import('../types.js').Notice} Notice
+ */
 
-const REPEAT_REPORT_MS = 5_000
-const WINDOW_ID = newId()
-
-/** @type {Set<string>} the sessions in which "Not now" was pressed, until the page is reloaded */
-const declined = new Set()
+/** @type {{preview: string | null, notices: Notice[]}} */
+const NO_OFFER = { preview: null, notices: [] }
 
 /** @param {import('../types.js').Props} props */
 export function Banner({ ctx, sessionId, useSessions, useWorkspaces }) {
   const row = useSessions((/** @type {any} */ list) => list.byId[sessionId])
   const archived = useWorkspaces((/** @type {any} */ state) => state.archivedSessionIds)
-  const { handoffTo: to, handoffFrom: from } = linksOf(row) ?? {}
-  const [preview, decline] = useOffer(sessionId, row, to?.at)
-  useDraftReports(ctx, sessionId)
+  const { handoffTo: to, handoffFrom: from } = viewsOf(row) ?? {}
+  const { preview, notices } = useOffer(sessionId, row)
+  useReportedComposer(ctx, sessionId)
 
-  /** @param {string} label @param {() => unknown} run */
-  const button = (label, run) => h(Button, { key: label, label: t(label), run })
-  const start = () => handOff(ctx, sessionId)
-
-  const lines = []
-  // What went amiss matters on arrival, not for the rest of the session.
-  if (from?.warnings.length && row.projectionValues.sessionStats?.turns <= 1) {
-    lines.push(line(from.warnings.join(' ')))
-  }
-  if (to?.sessionId && !archived.includes(to.sessionId)) {
-    lines.push(
-      line(
-        t('handoff.to'),
-        button('handoff.openTo', () => goTo(ctx, sessionId, to)),
-      ),
-    )
-  }
-  if (to?.error) {
-    lines.push(line(t('handoff.failed', { text: to.error }), button('handoff.finish', start)))
-    lines.push(pack(to.pack))
-  } else if (preview) {
-    lines.push(line(t('handoff.offer'), button('handOff', start), button('handoff.later', decline)))
-    lines.push(pack(preview))
-  }
-  return lines.length ? h('div', { className: 'aux-chat-banner', role: 'status' }, ...lines) : null
+  // Why a session exists matters on arrival, not for the rest of it.
+  const hasJustArrived = from && row.projectionValues.sessionStats?.turns <= 1
+  return strip(
+    hasJustArrived && line(arrival(from)),
+    to?.sessionId &&
+      !archived.includes(to.sessionId) &&
+      line(t('handoff.to'), { 'handoff.openTo': () => goTo(ctx, sessionId, to) }),
+    ...notices.flatMap((notice) => noticeLines(ctx, sessionId, notice)),
+    preview &&
+      line(t('handoff.offer'), {
+        handOff: () => handOff(ctx, sessionId),
+        'handoff.preview': () => openPreview(sessionId),
+        'handoff.later': () => post('handoff/decline', { sessionId }),
+      }),
+  )
 }
 
-/** @param {string} text @param {unknown[]} buttons */
-function line(text, ...buttons) {
-  const label = h('span', { className: 'aux-chat-status' }, text)
-  return h('div', { className: 'aux-chat-banner-row' }, label, buttons)
+/** @param {{trigger?: string, title?: string, warnings: string[]}} link */
+function arrival({ trigger, title, warnings }) {
+  const why = trigger && t(`handoff.why.${trigger}`, { title: title ?? t('handoff.untitled') })
+  return [why ?? '', ...warnings].join(' ')
 }
 
-function pack(/** @type {string} */ text) {
-  return h('details', null, h('summary', null, t('handoff.pack')), h('pre', null, text))
+/** @param {Context} ctx @param {string} sessionId @param {Notice} notice */
+function noticeLines(ctx, sessionId, { newSessionId, state, reason, task, error, pack }) {
+  const start = () => handOff(ctx, sessionId, task)
+  async function cancel() {
+    const composer = composerOf(ctx, sessionId)
+    const cancelled = await command(ctx, sessionId, 'handoff-cancel', { newSessionId })
+    if (cancelled.task) addToDraft(composer, cancelled.task)
+  }
+  const text =
+    state === 'failed'
+      ? t('handoff.failed', { text: withoutCode(error) })
+      : t(`handoff.${state}.${reason}`)
+  const actions = {
+    waiting: { cancel },
+    held: { handOff: start, dismiss: cancel },
+    failed: { retry: start, dismiss: cancel },
+  }
+  return [
+    line(text, actions[state]),
+    task && h('p', { className: 'aux-chat-task' }, t('handoff.withTask', { task })),
+    pack && h(Folded, { title: t('handoff.pack'), text: pack }),
+  ]
 }
 
 /**
- * Asks Python whenever a turn has ended.
- * @param {string} sessionId @param {any} row @param {string} [handedOffAt]
- * @returns {[string | null, () => void]}
+ * Asks Python what to show, whenever the answer may have changed.
+ * @param {string} sessionId @param {any} row
+ * @returns {typeof NO_OFFER}
  */
-function useOffer(sessionId, row, handedOffAt) {
-  const running = row?.running
-  // A quick turn can start and end between two draws, but it changes this.
-  const steps = row?.projectionValues?.sessionStats?.steps
-  const [preview, setPreview] = React.useState(null)
+function useOffer(sessionId, row) {
+  const [offer, setOffer] = React.useState(NO_OFFER)
+  const { sessionStats, contextPressure, auxChat } = row?.projectionValues ?? {}
+  // A quick turn can start and end between two draws, but it changes the count of steps.
+  const size = row?.running ? null : [sessionStats?.steps, contextPressure]
+  const { handoffTo, handoffState, handoffDeclined } = auxChat ?? {}
+  const signal = JSON.stringify([size, handoffTo, handoffState, handoffDeclined])
   React.useEffect(() => {
-    if (running || declined.has(sessionId)) return undefined
-    let current = true
+    let isCurrent = true
     post('handoff/offer', { sessionId }).then(
-      (offer) => current && setPreview(offer.preview),
+      (answer) => isCurrent && setOffer(answer),
       () => {},
     )
     return () => {
-      current = false
+      isCurrent = false
     }
-  }, [running, steps, handedOffAt])
-  const decline = () => {
-    declined.add(sessionId)
-    setPreview(null)
-  }
-  return [preview, decline]
-}
-
-/** So that no automatic handoff interrupts someone who is typing. */
-function useDraftReports(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
-  const composer = composerOf(ctx, sessionId)
-  const typing = React.useSyncExternalStore(
-    React.useCallback(
-      (/** @type {() => void} */ listener) => composer.state.subscribe(listener),
-      [composer],
-    ),
-    () => hasDraft(composer),
-  )
-  React.useEffect(() => {
-    if (!typing) return undefined
-    const report = (hasDraft = true) =>
-      post('handoff/draft-report', { sessionId, windowId: WINDOW_ID, hasDraft }).catch(() => {})
-    const timer = setInterval(report, REPEAT_REPORT_MS)
-    report()
-    return () => {
-      clearInterval(timer)
-      report(false)
-    }
-  }, [typing])
+  }, [sessionId, signal])
+  return offer
 }

@@ -1,10 +1,11 @@
 // Shows a successor's briefing, folded, in its transcript. DSH draws no row for such a message.
 
+import constants from '../constants.json' with { type: 'json' }
 import { fill, h } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 
 /** The source kind of the logged message, and the kind of our row. */
-const KIND = 'aux-chat-briefing'
+const KIND = constants.briefingKind
 
 const row = {
   kind: KIND,

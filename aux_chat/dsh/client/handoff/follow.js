@@ -1,71 +1,115 @@
 // Takes the page, and what is typed in it, from a source to its successor.
 
-import { command } from '../commands.js'
-import { addToDraft, composerOf } from '../drafts.js'
-import { moveAttachments } from '../internals.js'
-import { newId } from '../kit.js'
-import { t } from '../locale.js'
-import { notify, reportFailure } from '../notices.js'
+import { command, post } from '../commands.js'
+import { addToDraft, composerOf, hasDraft } from '../drafts.js'
+import { conversationAround, moveAttachments } from '../internals.js'
+import { listen, sleep, viewsOf } from '../kit.js'
+import { reportFailure } from '../notices.js'
 
-/** @typedef {import('../types.js').Context} Context */
+/**
+ * @typedef {import('../types.js').Context} Context
+ * @typedef {{sessionId: string, at?: string}} Successor
+ */
 
-/** What Python has published in a session's row: see `Switch._publish` and `Link`. */
-export const linksOf = (/** @type {any} */ row) => row?.projectionValues?.auxChat
+/** The page moves only once the keys have been still for this long. */
+const PAUSE_MS = 1_000
 
-const shownSession = (/** @type {Context} */ ctx) =>
+let typingUntil = 0
+/** @type {Map<string, Promise<void>>} the moves under way, by successor */
+const moves = new Map()
+
+/** @returns {string | undefined} */
+export const shownSession = (/** @type {Context} */ ctx) =>
   ctx.uiSession.adapter.current.getSnapshot()?.key
 
-/** @param {Context} ctx @param {string} sessionId */
-export async function handOff(ctx, sessionId) {
-  const started = await command(ctx, sessionId, 'handoff-start', { operationId: newId() })
-  if (started.state === 'waiting') notify(t('handoff.waiting'))
-  if (started.repeated)
-    await goTo(ctx, sessionId, { sessionId: started.newSessionId, at: started.at })
+/** Asks for a handoff, and follows it if it has happened. The banner shows one that must wait. */
+export async function handOff(
+  /** @type {Context} */ ctx,
+  /** @type {string} */ sessionId,
+  task = '',
+) {
+  const { state, newSessionId, at } = await post('handoff/start', { sessionId, task })
+  if (state === 'done' && newSessionId !== sessionId) {
+    await goTo(ctx, sessionId, { sessionId: newSessionId, at })
+  }
 }
 
-/** Only a handoff that happens while this page shows its source: a page load never jumps. */
+/** Follows a handoff that happens while this page shows its source. A page load never jumps. */
 export function followHandoffs(/** @type {Context} */ ctx) {
   /** @type {{sourceId?: string, successorId?: string}} */
   let seen = {}
   function look() {
     const sourceId = shownSession(ctx)
-    const links = linksOf(ctx.sessions.list.getSnapshot().byId[sourceId])
+    const views = sourceId && viewsOf(ctx.sessions.list.getSnapshot().byId[sourceId])
     const before = seen
-    seen = links ? { sourceId, successorId: links.handoffTo?.sessionId } : {}
-    if (
-      before.sourceId === sourceId &&
-      seen.successorId &&
-      seen.successorId !== before.successorId
-    ) {
-      reportFailure(goTo(ctx, sourceId, links.handoffTo))
+    seen = views ? { sourceId, successorId: views.handoffTo?.sessionId } : {}
+    const isNew = before.sourceId === sourceId && seen.successorId !== before.successorId
+    if (sourceId && seen.successorId && isNew && !isBusyBeside(sourceId)) {
+      reportFailure(goTo(ctx, sourceId, views.handoffTo))
     }
   }
   look()
   ctx.effect(() => ctx.sessions.list.subscribe(look))
   ctx.effect(() => ctx.uiSession.adapter.current.subscribe(look))
+
+  const noteKey = () => {
+    typingUntil = performance.now() + PAUSE_MS
+  }
+  listen(ctx, 'compositionend', noteKey)
+  listen(ctx, 'beforeinput', ({ isComposing }) => {
+    // Someone who is choosing a character may take their time.
+    if (isComposing) typingUntil = Number.POSITIVE_INFINITY
+    else noteKey()
+  })
 }
 
-/** @param {Context} ctx @param {string} sourceId @param {{sessionId: string, at?: string}} successor */
-export async function goTo(ctx, sourceId, { sessionId, at }) {
+/** Whether the user is in a side chat, which would leave the screen along with its parent. */
+function isBusyBeside(/** @type {string} */ sourceId) {
+  const around = conversationAround(document.activeElement)
+  return around !== null && around.getAttribute('data-conversation-session') !== sourceId
+}
+
+/** @param {Context} ctx @param {string} sourceId @param {Successor} successor */
+export function goTo(ctx, sourceId, successor) {
+  const { sessionId } = successor
+  if (!moves.has(sessionId)) {
+    const move = moveTo(ctx, sourceId, successor).finally(() => moves.delete(sessionId))
+    moves.set(sessionId, move)
+  }
+  return /** @type {Promise<void>} */ (moves.get(sessionId))
+}
+
+/** @param {Context} ctx @param {string} sourceId @param {Successor} successor */
+async function moveTo(ctx, sourceId, { sessionId, at }) {
+  if (shownSession(ctx) !== sourceId) return
   const from = composerOf(ctx, sourceId)
   await until(ctx.sessions.list, (list) => list.byId[sessionId])
-  // A typed `/handoff` stays in the composer until its command has answered.
-  await until(from.state, ({ phase }) => phase !== 'adjudicating' && phase !== 'submitting')
-  await ctx.sessions.using(sessionId, { source: 'auxChat' }, () => {
+  await until(ctx.workspaces.list, (list) => !list.archivedSessionIds.includes(sessionId))
+  await ctx.sessions.using(sessionId, { source: 'auxChat' }, async () => {
+    while (isSubmitting(from) || (hasDraft(from) && performance.now() < typingUntil))
+      await sleep(20)
     if (shownSession(ctx) !== sourceId) return
-    const to = composerOf(ctx, sessionId)
-    moveAttachments(ctx, from, to, sessionId)
-    const draft = from.draftSnapshot
-    if (draft.text.trim()) {
-      if (to.draftSnapshot.text.trim()) addToDraft(to, draft.text)
-      else to.setDraft(draft)
-      from.setDraft('')
-      from.actions.persistDraft()
-    }
+    moveDraft(ctx, from, sessionId)
     ctx.uiWorkspace.openSession(sessionId)
   })
   // An old record may be gone from the journal, and then there is nothing to acknowledge.
   if (at) await command(ctx, sessionId, 'handoff-ack', { at }).catch(() => {})
+}
+
+/** A typed `/handoff` stays in the composer until its command has answered. */
+const isSubmitting = (/** @type {any} */ composer) =>
+  ['adjudicating', 'submitting'].includes(composer.state.getSnapshot().phase)
+
+/** @param {Context} ctx @param {any} from a composer @param {string} toSessionId */
+function moveDraft(ctx, from, toSessionId) {
+  const to = composerOf(ctx, toSessionId)
+  moveAttachments(ctx, from, to, toSessionId)
+  const draft = from.draftSnapshot
+  if (!draft.text.trim()) return
+  if (to.draftSnapshot.text.trim()) addToDraft(to, draft.text)
+  else to.setDraft(draft)
+  from.setDraft('')
+  from.actions.persistDraft()
 }
 
 /** @param {any} store @param {(snapshot: any) => unknown} holds */

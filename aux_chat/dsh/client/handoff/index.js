@@ -1,12 +1,15 @@
 // Handoff in the browser. The host does the switch; the page offers it, and follows.
 
 import { Button } from '../button.js'
-import { amendSlashMenu } from '../internals.js'
-import { fill, h } from '../kit.js'
+import { execute, withoutCode } from '../commands.js'
+import { amendSlashMenu, amendSubmission } from '../internals.js'
+import { fill, h, viewsOf } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { Banner } from './banner.js'
 import { showBriefings } from './briefing.js'
-import { followHandoffs, handOff, linksOf } from './follow.js'
+import { followHandoffs, handOff } from './follow.js'
+import { reportPresence } from './presence.js'
+import { addPreview, openPreview } from './preview.js'
 
 const SERVICES = [
   'conversation',
@@ -25,16 +28,12 @@ const DESCRIPTIONS = { handoff: 'handOffHint', 'handoff-drill': 'drillHint' }
 
 /** @param {import('../types.js').Context} ctx */
 export function handoffs(ctx) {
-  ctx.inject(['commandUi', 'locale'], (/** @type {import('../types.js').Context} */ ctx) => {
-    const translated = (/** @type {any} */ row) =>
-      Object.hasOwn(DESCRIPTIONS, row.name)
-        ? { ...row, description: t(DESCRIPTIONS[row.name]) }
-        : row
-    amendSlashMenu(ctx, (rows) => rows.map(translated))
-  })
+  ctx.inject(['commandUi', 'locale', 'remote', 'remote.commands'], amendTypedCommands)
   ctx.inject(['locale', 'slots', 'uiConversation'], showBriefings)
   ctx.inject(SERVICES, (/** @type {import('../types.js').Context} */ ctx) => {
     followHandoffs(ctx)
+    reportPresence(ctx)
+    addPreview(ctx)
     const options = { id: 'aux-chat-handoff', order: -19, locale: NAMESPACE }
     fill(ctx, 'conversation.session.header.utilities', options, (props) =>
       h(Header, { ...props, ctx }),
@@ -45,10 +44,23 @@ export function handoffs(ctx) {
   })
 }
 
+/** @param {import('../types.js').Context} ctx */
+function amendTypedCommands(ctx) {
+  const translated = (/** @type {any} */ row) =>
+    Object.hasOwn(DESCRIPTIONS, row.name) ? { ...row, description: t(DESCRIPTIONS[row.name]) } : row
+  amendSlashMenu(ctx, (rows) => rows.map(translated))
+  amendSubmission(ctx, Object.keys(DESCRIPTIONS), (sessionId, line) =>
+    execute(ctx, sessionId, line).then(
+      () => ({ kind: 'success' }),
+      (error) => ({ kind: 'error', text: withoutCode(error.message) }),
+    ),
+  )
+}
+
 /** @param {import('../types.js').Props} props */
 function Header({ ctx, sessionId, useSessions, useWorkspaces }) {
   const sourceId = useSessions(
-    (/** @type {any} */ list) => linksOf(list.byId[sessionId])?.handoffFrom?.sessionId,
+    (/** @type {any} */ list) => viewsOf(list.byId[sessionId])?.handoffFrom?.sessionId,
   )
   const archived = useWorkspaces((/** @type {any} */ state) =>
     state.archivedSessionIds.includes(sourceId),
@@ -66,5 +78,11 @@ function Header({ ctx, sessionId, useSessions, useWorkspaces }) {
     hint: t('handOffHint'),
     run: () => handOff(ctx, sessionId),
   }
-  return [sourceId && h(Button, back), h(Button, on)]
+  const preview = {
+    key: 'preview',
+    label: t('handoff.preview'),
+    hint: t('drillHint'),
+    run: () => openPreview(sessionId),
+  }
+  return [sourceId && h(Button, back), h(Button, on), h(Button, preview)]
 }

@@ -3,7 +3,7 @@
 import { amendSessionRows } from '../internals.js'
 import { Chats } from './chats.js'
 import { keepDropsApart } from './drops.js'
-import { addButton, addShortcut, addSlashCommand } from './entrances.js'
+import { addButton, addShortcut, addSlashCommand } from './launchers.js'
 import { addPanel } from './panel.js'
 import { viewOf } from './view.js'
 

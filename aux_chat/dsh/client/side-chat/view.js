@@ -1,9 +1,10 @@
 // What Python has published about a side chat, and the line that tells it to the user.
 
+import { viewsOf } from '../kit.js'
 import { t } from '../locale.js'
 
 /** @returns {import('../types.js').AuxView | undefined} */
-export const viewOf = (/** @type {any} */ row) => row?.projectionValues?.auxChat?.aux ?? undefined
+export const viewOf = (/** @type {any} */ row) => viewsOf(row)?.aux ?? undefined
 
 /** @param {import('../types.js').AuxView} view */
 export function describeInheritance({ shared, inherited: { form, entries, omitted } }) {

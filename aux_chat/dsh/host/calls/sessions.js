@@ -1,7 +1,7 @@
 // Reads a session's state, and changes its settings.
 
 import { observe } from '../histories.js'
-import { selectModel } from '../internals.js'
+import { compactionThreshold, selectModel } from '../internals.js'
 
 /** @typedef {import('../types.js').Context} Context */
 
@@ -79,6 +79,7 @@ function facts(ctx, header, values, last) {
   const { id } = header
   const agent = ctx.agents.get(id)
   const preset = values.permissions?.currentValue
+  const config = agent?.session.requestHeader()?.config
   const lastStep = last('step/start')
   return {
     id,
@@ -93,6 +94,8 @@ function facts(ctx, header, values, last) {
     lastStep: lastStep && { turn: lastStep.data.turn, time: lastStep.time },
     cwd: header.cwd,
     occupancy: occupancyOf(ctx, agent, values.contextPressure),
+    compactsAt:
+      config && compactionThreshold(ctx, agent, config, values.contextPressure?.contextWindow),
     todos: values.todos ?? [],
     goal: values.goal && goalOf(ctx, agent, values.goal),
     settings: {

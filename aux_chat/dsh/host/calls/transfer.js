@@ -1,0 +1,126 @@
+// Moves what is under way in one session to another, without waking the first.
+
+import { takeFromInbox } from '../inbox.js'
+import { moveJobs, moveSchedules } from '../internals.js'
+import { wake } from './sessions.js'
+
+/**
+ * @typedef {import('../types.js').Context} Context
+ * @typedef {import('../types.js').Agent} Agent
+ * @typedef {import('../types.js').HostMessage} HostMessage
+ */
+
+/** A sidecar that has died must not keep a session from its work. */
+const LONGEST_HOLD_MS = 10_000
+
+// Both outlive a plugin reload, as subagents do.
+/** @type {Map<string, {fromId: string, toId: string}>} where a subagent's reports go, by its id */
+const redirects = new Map()
+/** @type {Map<string, {toId: string, until: number}>} where a page's messages go, by session */
+const forwards = new Map()
+
+/** @param {Agent} agent @param {HostMessage} message */
+function deliver(agent, message) {
+  const startsTurn = message.source.kind === 'user' || agent.status === 'idle'
+  if (startsTurn) agent.followup(message)
+  else agent.steer(message)
+}
+
+/** @param {Agent} from @param {Agent} to @param {string[]} kinds */
+function moveQueue(from, to, kinds) {
+  for (const message of [...from.inbox.nextStep, ...from.inbox.nextTurn]) {
+    if (!kinds.includes(message.source.kind)) continue
+    // A crash can have left it in both sessions, or run it already.
+    const isIt = (/** @type {any} */ { type, data }) =>
+      type === 'user/message' && data.id === message.id
+    to.inbox.remove(message.id)
+    if (!to.session.snapshotEvents().some(isIt)) deliver(to, message)
+    from.inbox.remove(message.id)
+  }
+}
+
+/** @param {Context} ctx @param {string} fromId @param {string} toId */
+function redirectSubagents(ctx, fromId, toId) {
+  for (const redirect of redirects.values()) if (redirect.toId === fromId) redirect.toId = toId
+  for (const { id, session } of ctx.agents.list()) {
+    const { origin, parentSession } = session.header
+    if (origin === 'subagent' && parentSession === fromId && !redirects.has(id)) {
+      redirects.set(id, { fromId, toId })
+    }
+  }
+}
+
+/** @param {string} sessionId @param {HostMessage} message */
+function destinationOf(sessionId, { source }) {
+  const forward = forwards.get(sessionId)
+  if (forward && forward.until < performance.now()) forwards.delete(sessionId)
+  // Only a page says what time zone it is in. A program that names a session means that one.
+  else if (source.kind === 'user') return source.clientTimeZone && forward?.toId
+  const redirect = redirects.get(source.senderSessionId)
+  if (redirect?.fromId !== sessionId) return undefined
+  if (source.kind === 'subagent-settled') redirects.delete(source.senderSessionId)
+  return redirect.toId
+}
+
+/**
+ * @param {Context} ctx
+ * @returns {import('../types.js').Methods}
+ */
+export function transferCalls(ctx) {
+  /** @type {Map<string, () => void>} what ends each session's hold */
+  const holds = new Map()
+
+  ctx.on('agent/inbox/inserted', (/** @type {any} */ { agent, message }) => {
+    const to = ctx.agents.get(destinationOf(agent.id, message))
+    // An archived session would swallow it.
+    if (!to || ctx.workspaceRegistry.archivedSessionIds.includes(to.id)) return
+    if (takeFromInbox(agent, message)) deliver(to, message)
+  })
+
+  return {
+    async 'work/list'({ sessionId }) {
+      /** @type {{kind: string, items?: object[]}[]} */
+      const activity = await ctx.waterfall(
+        'workspace/session-activity',
+        { sessionId },
+        async () => [],
+      )
+      return activity.flatMap(({ kind, items = [] }) => items.map((item) => ({ ...item, kind })))
+    },
+
+    async 'work/hold'({ sessionId }) {
+      const agent = await wake(ctx, sessionId)
+      if (holds.has(sessionId)) return true
+      const { promise, resolve } = Promise.withResolvers()
+      try {
+        agent.runMaintenance(() => promise)
+      } catch {
+        return false
+      }
+      const timer = setTimeout(() => holds.get(sessionId)?.(), LONGEST_HOLD_MS).unref()
+      holds.set(sessionId, () => {
+        clearTimeout(timer)
+        holds.delete(sessionId)
+        resolve(null)
+      })
+      return true
+    },
+
+    'work/release': ({ sessionId }) => holds.get(sessionId)?.(),
+
+    async 'work/move'({ fromId, toId, kinds, ...can }) {
+      const [from, to] = [await wake(ctx, fromId), await wake(ctx, toId)]
+      if (can.moveSchedules) await moveSchedules(ctx, fromId, toId)
+      // Nothing is awaited among these three, so no notice can fall between them.
+      if (can.moveJobs) moveJobs(ctx, from, to)
+      redirectSubagents(ctx, fromId, toId)
+      moveQueue(from, to, kinds)
+      await Promise.all([to, from].map(({ session }) => ctx.sessions.flush(session)))
+    },
+
+    'work/forward'({ fromId, toId, forMs }) {
+      if (forMs) forwards.set(fromId, { toId, until: performance.now() + forMs })
+      else if (forwards.get(fromId)?.toId === toId) forwards.delete(fromId)
+    },
+  }
+}

@@ -1,0 +1,55 @@
+"""The checks of side chats in `aux-chat selftest`."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from aux_chat.testing import Check, Reply, ScratchHost
+
+_FACT = "The staging port is 7413."
+
+
+def checks(start_dsh: Callable[..., ScratchHost]) -> Iterator[Check]:
+    host = start_dsh()
+    yield from _side_chat(host)
+    yield from _kept_chat(host)
+
+
+def _side_chat(host: ScratchHost) -> Iterator[Check]:
+    parent = host.new_session(_FACT)
+    asked = host.model.requests(parent)
+    yield "the main session reaches the model", len(asked) == 1, f"{len(asked)} request"
+
+    aux = host.fork_blank(parent)
+    opened = host.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)
+    yield "/aux-init", opened["downgrade"] == "full", json.dumps(opened["inherited"])
+
+    host.model.queue(aux, Reply(calls=[("create_goal", {"objective": "Carry on"})]))
+    host.ask(aux, "Which port was that?")
+    first, second = host.model.requests(aux)
+    shared = asked[-1].prompt
+    yield (
+        "the side question extends the main session's last request",
+        first.prompt.startswith(shared),
+        f"{len(shared):,} characters shared, {len(first.prompt) - len(shared):,} new",
+    )
+    denial = second.blocks[-1][1]["content"][0]["text"]
+    yield "the guard denies lasting work", "side chat" in denial, denial
+
+    ended = host.command(aux, "aux-end", sessionId=aux, operationId="selftest")
+    left = list(host.home.rglob(f"*{aux}*"))
+    yield "/aux-end", ended["logRemoved"], json.dumps(ended)
+    yield "nothing is left", aux not in host.sessions() and not left, f"{len(left)} files"
+    again = host.command(aux, "aux-end", sessionId=aux, operationId="selftest")
+    yield "a retry gets the same result", again == ended, json.dumps(again)
+
+
+def _kept_chat(host: ScratchHost) -> Iterator[Check]:
+    parent = host.new_session(_FACT)
+    aux = host.fork_blank(parent)
+    host.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)
+    host.ask(aux, "Which port was that?")
+    kept = host.command(aux, "aux-keep", sessionId=aux)
+    host.restart()
+    host.ask(aux, "And now?")
+    knows = _FACT in host.model.requests(aux)[-1].prompt
+    yield "/aux-keep outlasts a restart, with what it inherited", knows, json.dumps(kept)

@@ -1,0 +1,1 @@
+"""What dsh-auto-handoff's scripts expect: its routes and its state files, in its shapes."""

@@ -1,1 +1,0 @@
-"""What handoff keeps on disk, in the state folder."""
