@@ -19,6 +19,9 @@ _REPORT_MS = 90_000
 """A browser lets a tab that is in the background repeat its report only once a minute."""
 _DOUBLE_CLICK_MS = 3000
 
+_Id = Annotated[str, Meta(max_length=100)]
+_SessionIds = Annotated[tuple[str, ...], Meta(max_length=10_000)]
+
 
 class SessionPayload(Payload):
     session_id: str
@@ -29,9 +32,13 @@ class SessionTaskPayload(SessionPayload):
 
 
 class PresencePayload(Payload):
-    window_id: Annotated[str, Meta(max_length=100)]
+    window_id: _Id
     shown: str | None = None
-    drafts: Annotated[tuple[str, ...], Meta(max_length=10_000)] = ()
+    drafts: _SessionIds = ()
+    """Those on screen in this window."""
+    browser_id: _Id = ""
+    stored_drafts: _SessionIds = ()
+    """Those in the browser's storage, which outlast a window and which any window can end."""
 
 
 class Notice(Record):
@@ -99,6 +106,7 @@ class Page:
 
     def report(self, payload: PresencePayload, _: Call) -> Ok:
         self.presence.report(payload.window_id, payload.drafts, _REPORT_MS, payload.shown)
+        self.presence.report(payload.browser_id, payload.stored_drafts, _REPORT_MS)
         self.runner.nudge()
         return Ok(True)
 

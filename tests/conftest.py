@@ -26,7 +26,7 @@ def anyio_backend():
     return "asyncio"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def host(tmp_path_factory):
     """Shared, for tests that only add sessions."""
     with Host(tmp_path_factory.mktemp("host")) as running:

@@ -23,7 +23,8 @@ AUX_CHAT = Path(sys.executable).with_name("aux-chat")
 FIXTURES = ROOT / "tests" / "fixtures"
 PROBE = {
     "insert": [
-        {"id": name, "name": str(FIXTURES / f"{name}.mjs")} for name in ("probe", "recording")
+        {"id": name, "name": str(FIXTURES / f"{name}.mjs")}
+        for name in ("probe", "recording", "clock")
     ]
 }
 PRO = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "low"}
@@ -60,6 +61,12 @@ def cli(*arguments, home, **env):
     return subprocess.run([AUX_CHAT, *arguments], env=env, capture_output=True, encoding="utf-8")
 
 
+def small_model(window, max_tokens):
+    """A patch row that gives the default model a smaller window."""
+    model = {"id": "deepseek-flash", "contextWindow": window, "maxTokens": max_tokens}
+    return {"id": "llm-deepseek", "config": {"models": [model]}}
+
+
 def copy_archive(folder):
     return Path(shutil.copytree(FIXTURES / "memory", folder))
 
@@ -68,9 +75,8 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-class Host(ScratchHost):
-    def __init__(self, folder, config=None, *, rows=(), **options):
-        super().__init__(folder, config, rows=[PROBE, *rows], **options)
+class Actions:
+    """What a test does to a host, whether that is the real one or the fake."""
 
     def command(self, session_id, name, /, **payload):
         """Checks every real reply against its published schema."""
@@ -131,12 +137,6 @@ class Host(ScratchHost):
         messages = [event["data"] for event in self.events(session, "user/message")]
         return [each["content"][0]["text"] for each in messages if each["source"]["kind"] == "user"]
 
-    def use_tool(self, session, name, /, **arguments):
-        """Has the session's model call a tool, and returns what it was told."""
-        self.model.queue(session, Reply(calls=[(name, arguments)]))
-        self.ask(session, "Go on.")
-        return self.events(session, "tool/result")[-1]["data"]["message"]["content"][0]["text"]
-
     def briefing(self, successor):
         messages = (event["data"] for event in self.events(successor, "user/message"))
         (text,) = (m["content"][0]["text"] for m in messages if "briefing" in m["source"]["kind"])
@@ -146,6 +146,33 @@ class Host(ScratchHost):
         """Returns the pack and the briefing."""
         shown = self.command(source, "handoff-preview", briefing=True, **payload)
         return shown["handoff"], shown["briefing"]
+
+    @property
+    def state(self):
+        return self.home / "session-switch"
+
+    def marker(self, aux):
+        return self.home / "aux-chat" / "aux" / f"{aux}.json"
+
+    def status(self, session):
+        return self.command(session, "handoff-status")
+
+    def offer(self, session):
+        return self.route("POST", "handoff/offer", {"sessionId": session})
+
+    def views(self, session):
+        return self.projections(session).get("auxChat") or {}
+
+
+class Host(Actions, ScratchHost):
+    def __init__(self, folder, config=None, *, rows=(), **options):
+        super().__init__(folder, config, rows=[PROBE, *rows], **options)
+
+    def use_tool(self, session, name, /, **arguments):
+        """Has the session's model call a tool, and returns what it was told."""
+        self.model.queue(session, Reply(calls=[(name, arguments)]))
+        self.ask(session, "Go on.")
+        return self.events(session, "tool/result")[-1]["data"]["message"]["content"][0]["text"]
 
     def recall(self, session, **arguments):
         """Calls the tool as the session's model would, but adds no turn to its log."""
@@ -168,10 +195,6 @@ class Host(ScratchHost):
     def fill_up(self, session, tokens=660_000):
         self.model.queue(session, Reply("Full.", input_tokens=tokens))
         self.ask(session, "More.")
-
-    @property
-    def state(self):
-        return self.home / "session-switch"
 
     def filled_session(self, chars, turns=20):
         """A session of about that size, and the facts planted throughout it."""
@@ -203,6 +226,10 @@ class Host(ScratchHost):
             self.prompt(session, text)
             wait_for(lambda: len(self.model.requests(session)) > seen)
             yield
+
+    def wait_until_idle(self, session):
+        """Does not poll the list of sessions, which grows long in a host that tests share."""
+        self.js("await ctx.get('agents').get(id)?.whenIdle()", id=session)
 
     def stop_turn(self, session):
         self.rpc("session/cancel", request={"sessionId": session})
@@ -240,6 +267,13 @@ class Host(ScratchHost):
         finally:
             self.js("globalThis[id]({ status: 'completed' })", id=job_id)
 
+    @contextmanager
+    def skipping_time(self, hours):
+        """At the end of the block, fires each timer that the adapter has left running in it."""
+        self.js("clock.record()")
+        yield
+        self.js("clock.skip(ms)", ms=hours * 3_600_000)
+
     def fail_once(self, service, member):
         self.js(
             "const owner = ctx.get(service)[Symbol.for('cordis.original')];"
@@ -258,6 +292,9 @@ class Host(ScratchHost):
             "return (await ctx.get('sessionQuery').readSession(id)).events", id=session
         )
         return [event for event in events if not types or event["type"] in types]
+
+    def flush(self, session):
+        self.js("await ctx.sessions.flush(ctx.sessions.get(id))", id=session)
 
     def archived(self):
         return self.js("return ctx.get('workspaceRegistry').archivedSessionIds")
@@ -301,9 +338,6 @@ class Host(ScratchHost):
     def switch_off(self):
         self.configure(on=False)
         wait_for(lambda: not self.sidecar())
-
-    def marker(self, aux):
-        return self.home / "aux-chat" / "aux" / f"{aux}.json"
 
     def files_holding(self, text):
         found = []

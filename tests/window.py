@@ -15,6 +15,7 @@ class Window:
         page.on("pageerror", self.errors.append)
         self.panel = page.locator(".aux-chat-panel:visible")
         self.status = self.panel.get_by_role("status").first
+        self.banner = page.locator(".aux-chat-banner:visible")
         self.toast = page.get_by_role("alert")
         self.tabs = page.locator("[data-dockkit-tab]")
         self.main_input = self.input_of(session)
@@ -29,6 +30,10 @@ class Window:
         self.page.goto(self.host.url)
         expect(self.main_input).to_be_visible()
         return self
+
+    def leave_screenshot(self, path):
+        if not self.page.is_closed():
+            self.page.screenshot(path=path)
 
     def conversation(self, session):
         return self.page.locator(f'[data-conversation-session="{session}"]')

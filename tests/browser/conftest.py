@@ -3,14 +3,25 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support import Host
 from window import Window
 
 expect.set_options(timeout=20_000)
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+VIEWPORT = {"width": 1400, "height": 800}
+# Chromium would spend as long on its own toolbar as on our page.
+LEAN = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
+def host(tmp_path_factory):
+    """Apart from the other tests' host, whose many sessions would slow every page down."""
+    with Host(tmp_path_factory.mktemp("pages")) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
 def browser():
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     if path is None:
@@ -18,7 +29,8 @@ def browser():
             "no Chromium on PATH or in $CHROMIUM"
         )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        arguments = ["--disable-gpu", f"--disable-features={LEAN}"]
+        yield playwright.chromium.launch(executable_path=path, args=arguments)
 
 
 @pytest.fixture
@@ -27,23 +39,38 @@ def open_window(browser, tmp_path):
     windows = []
 
     def open_one(host, session, *, beside=None, load=True, **options):
-        context = (
-            beside.page.context
+        page = (
+            beside.page.context.new_page()
             if beside
-            else browser.new_context(viewport={"width": 1400, "height": 800}, **options)
+            else browser.new_context(**{"viewport": VIEWPORT, **options}).new_page()
         )
-        windows.append(window := Window(context.new_page(), host, session))
+        windows.append(window := Window(page, host, session))
         return window.load() if load else window
 
     yield open_one
     for index, window in enumerate(windows):
-        if not window.page.is_closed():
-            window.page.screenshot(path=tmp_path / f"window-{index}.png")
-    for window in windows:
-        window.page.context.close()
+        window.leave_screenshot(tmp_path / f"window-{index}.png")
+        window.page.close()
     assert [error for window in windows for error in window.errors] == []
 
 
+@pytest.fixture(scope="package")
+def context(browser):
+    return browser.new_context(viewport=VIEWPORT)
+
+
 @pytest.fixture
-def window(open_window, host, parent):
-    return open_window(host, parent)
+def window(context, host, parent, tmp_path):
+    """Shows `parent`. The page is that of the last test, since DSH takes seconds to load."""
+    if context.pages:
+        window = Window(context.pages[0], host, parent)
+    else:
+        window = Window(context.new_page(), host, parent)
+        window.page.goto(host.url)
+    window.row(parent).click()
+    expect(window.main_input).to_be_focused()
+    yield window
+    window.leave_screenshot(tmp_path / "window.png")
+    if not window.page.is_closed():
+        window.page.unroute_all()
+    assert window.errors == []

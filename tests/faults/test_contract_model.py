@@ -47,7 +47,7 @@ class Walk:
 
     def fork(self, *_):
         aux = self.host.fork_blank(self.parent)
-        self.host.js("await ctx.sessions.flush(ctx.sessions.get(id))", id=aux)
+        self.host.flush(aux)
         self.chats[aux] = Chat()
 
     def init(self, aux, chat):

@@ -6,11 +6,16 @@ from contextlib import suppress
 
 import httpx
 import pytest
-from support import FIXTURES, copy_archive
+from support import FIXTURES, Host, copy_archive
 
 from aux_chat.testing import CommandError, RpcError, wait_for
 
 FEW = 4
+QUEUED = {
+    "role": "user",
+    "content": [{"type": "text", "text": "Queued."}],
+    "source": {"kind": "user"},
+}
 TODOS = [{"content": "Export to CSV", "status": "pending"}]
 
 
@@ -72,11 +77,17 @@ class Keep(End):
 
 
 class Handoff:
-    """With an archive write."""
+    """With a task, a queued message and a diary entry."""
 
     def __init__(self, host, parent):
         self.host, self.source = host, host.new_session("Add CSV export.")
         host.use_tool(self.source, "todo_write", todos=TODOS)
+        host.js(
+            "ctx.get('agents').get(id).inbox.splice('next-turn', 0, 0, [message])",
+            id=self.source,
+            message={**QUEUED, "id": f"queued-in-{self.source}"},
+        )
+        host.flush(self.source)
         self.sessions, self.files = host.sessions().keys(), self.read_archive()
 
     def read_archive(self):
@@ -84,12 +95,15 @@ class Handoff:
         return [(self.host.archive / name).read_text(encoding="utf-8") for name in names]
 
     def act(self):
-        return self.host.hand_off(self.source)
+        return self.host.hand_off(self.source, task="Add the tests.")
 
     def check(self, victim):
         host, successor = self.host, self.act()
         assert host.sessions().keys() - self.sessions == {successor}
-        assert len(host.said(successor)) == 1
+        pack, *later = host.said(successor)
+        assert (pack.count("Add the tests."), later) == (1, ["Queued."])
+        assert "Queued." not in host.said(self.source)
+        assert host.projections(self.source)["inbox"]["next-turn"] == []
         assert [each["data"]["todos"] for each in host.events(successor, "todo/write")] == [TODOS]
         assert host.command(self.source, "handoff-pending")["pending"]["newSessionId"] == successor
         for old, new in zip(self.files, self.read_archive(), strict=True):
@@ -104,17 +118,22 @@ class Handoff:
         assert list(host.archive.rglob("*.tmp")) == []
 
 
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kills")
+    archive = copy_archive(folder / "memory")
+    config = {"handoff": {"dryRun": False, "archiveOnHandoff": True, "root": str(archive)}}
+    with Host(folder, config, env={"PYTHONPATH": str(FIXTURES / "saboteur")}) as running:
+        running.archive = archive
+        yield running
+
+
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("victim", ["sidecar", "host"])
 @pytest.mark.parametrize("operation", [Init, End, Keep, Handoff])
 def test_a_kill_at_any_step_loses_nothing_and_doubles_nothing(
-    start_host, tmp_path, long_run, operation, victim
+    host, parent, long_run, operation, victim
 ):
-    archive = copy_archive(tmp_path / "memory")
-    config = {"handoff": {"dryRun": False, "archiveOnHandoff": True, "root": str(archive)}}
-    host = start_host(config, env={"PYTHONPATH": str(FIXTURES / "saboteur")})
-    host.archive, parent = archive, host.new_session("The staging port is 7413.")
-
     def arm(**plan):
         time.sleep(0.1)  # What the set-up began must not count.
         return host.http.post("/api/saboteur/arm", json=plan).json()

@@ -1,13 +1,18 @@
 from aux_chat.testing import wait_for
 
 
-def test_a_request_made_mid_turn_outlasts_a_crash(start_host):
+def test_a_request_and_a_queued_message_outlast_a_crash(start_host):
     host = start_host()
     source = host.new_session()
     with host.mid_turn(source, "Long job."):
         host.execute(source, "/handoff Add the tests.")
+        host.prompt(source, "Queued.")
+        host.flush(source)
         host.restart(crash=True)
-    pack = host.said(host.wait_for_successor(source))[0]
+    successor = host.wait_for_successor(source)
+    wait_for(lambda: host.said(successor)[1:] == ["Queued."])
+    assert host.said(source) == ["Long job."]
+    pack = host.said(successor)[0]
     assert "«Long job.»" in pack
     assert "Add the tests." in pack
 

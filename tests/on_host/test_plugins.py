@@ -5,9 +5,12 @@ import re
 import pytest
 from support import FIXTURES, ROOT, Host, at_once, cli, refused
 
-from aux_chat import hookspecs
+import aux_chat
+import handoff
+from aux_chat import hookspecs, side_chats
 from aux_chat.testing import Reply, wait_for
 
+DOC = (ROOT / "docs" / "PLUGINS.md").read_text(encoding="utf-8")
 DIFFSTAT = "\n".join(f" src/module_{n}.py | 12 ++++----" for n in range(20))
 WITH_PLUGINS = {"PYTHONPATH": str(FIXTURES / "plugins")}
 
@@ -75,6 +78,35 @@ def test_a_listener_can_add_to_a_step_or_veto_it(host, parent):
         assert "Added by a plugin." in host.model.requests(session)[-1].blocks[-1][1]["text"]
         host.ask(session, "veto")
         assert host.events(session, "turn/end")[-1]["data"]["reason"] == {"kind": "blocked"}
+        assert host.views(session)["blocked"]["text"] == "veto"
+
+
+def test_a_listeners_edit_is_what_the_model_and_the_log_get(host, parent):
+    for session in (parent, host.new_aux(parent)):
+        host.ask(session, "password: hunter2")
+        assert host.said(session)[-1] == "password: (redacted)"
+        assert "password: (redacted)" in host.last_prompt(session)
+        assert "hunter2" not in host.last_prompt(session)
+
+
+def test_a_listener_that_forgets_to_return_loses_no_message(host, parent):
+    assert "careless" in cli("doctor", home=host.home).stdout
+    assert "The staging port is 7413." in host.last_prompt(parent)
+
+
+def test_a_plugin_declares_a_hook_that_another_implements(host, parent):
+    assert json.loads(host.execute(parent, "/leave Ada")) == ["Goodbye, Ada"]
+
+
+def test_a_plugin_searches_a_log(host, parent):
+    assert json.loads(host.execute(parent, "/count 7413")) == [[1]]
+
+
+def test_a_plugin_takes_part_in_an_uninstall(tmp_path):
+    (notes := tmp_path / "aux-chat" / "sample" / "notes.txt").parent.mkdir(parents=True)
+    notes.touch()
+    assert "sample's notes" in cli("uninstall", home=tmp_path, **WITH_PLUGINS).stdout
+    assert not notes.exists()
 
 
 def test_a_plain_json_schema_types_a_payload(host, parent):
@@ -135,6 +167,15 @@ def test_a_text_filter_that_fails_lets_nothing_through(host):
     assert host.successors(source) == []
 
 
+def test_a_text_filter_that_fails_to_load_lets_nothing_through_either(start_host):
+    host = start_host({"sample": {"greeting": 7}}, env=WITH_PLUGINS)
+    source = host.new_session("The staging port is 7413.")
+    with refused("invalid-request", "plugin sample is off, so its handoff_text cannot run"):
+        host.hand_off(source)
+    assert host.successors(source) == []
+    assert "7413" not in host.recall(source, query="staging")
+
+
 def is_named(host, problem):
     """In the log, and by the doctor."""
     logged = (host.home / "aux-chat" / "sidecar.log").read_text(encoding="utf-8")
@@ -179,20 +220,25 @@ def test_a_plugin_that_blocks_is_ended_and_left_out(start_host):
     assert host.end(host.new_aux(session, "block"))["ok"]
 
 
-def test_each_hook_has_a_doc_and_is_implemented_by_the_sample():
-    hooks = [name for name, each in vars(hookspecs).items() if hasattr(each, "aux_chat_spec")]
-    doc = (ROOT / "docs" / "PLUGINS.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("specs", [hookspecs, side_chats.HOOKSPECS, handoff.HOOKSPECS])
+def test_each_hook_has_a_doc_and_is_implemented_by_the_sample(specs):
+    hooks = [name for name, each in vars(specs).items() if hasattr(each, "aux_chat_spec")]
     sample = (FIXTURES / "plugins" / "sample.py").read_text(encoding="utf-8")
-    assert len(hooks) > 15
+    assert hooks
     for name in hooks:
-        arguments = ", ".join(inspect.signature(getattr(hookspecs, name)).parameters)
-        assert f"`{name}({arguments})`" in doc
+        arguments = ", ".join(inspect.signature(getattr(specs, name)).parameters)
+        assert f"`{name}({arguments})`" in DOC
         assert re.search(rf"@hookimpl\n *(async )?def {name}\(", sample), name
 
 
+def test_each_public_name_has_a_doc():
+    members = [name for each in (aux_chat.App, aux_chat.Host) for name in dir(each)]
+    public = [name for name in (*aux_chat.__all__, *members) if not name.startswith("_")]
+    assert [name for name in public if not re.search(rf"`[\w.@]*\b{name}\b", DOC)] == []
+
+
 def test_the_tutorial_works(start_host, tmp_path):
-    doc = (ROOT / "docs" / "PLUGINS.md").read_text(encoding="utf-8")
-    (tmp_path / "greeter.py").write_text(re.search(r"```python\n(.*?)```", doc, re.DOTALL)[1])
+    (tmp_path / "greeter.py").write_text(re.search(r"```python\n(.*?)```", DOC, re.DOTALL)[1])
     (info := tmp_path / "greeter-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: greeter\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[aux_chat]\ngreeter = greeter\n")

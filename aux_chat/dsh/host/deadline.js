@@ -8,14 +8,16 @@ const VITAL_MS = 20_000
 /** Counts only our own time: it pauses while the host's listeners run. */
 export class Deadline {
   #controller = new AbortController()
-  signal = this.#controller.signal
+  signal
   #left
   #since = 0
   /** @type {NodeJS.Timeout | undefined} */
   #timer
 
-  /** @param {boolean} vital */
-  constructor(vital) {
+  /** @param {boolean} vital @param {AbortSignal} [stopped] the turn's, which ends the wait too */
+  constructor(vital, stopped) {
+    this.vital = vital
+    this.signal = AbortSignal.any([this.#controller.signal, ...(stopped ? [stopped] : [])])
     this.#left = vital ? VITAL_MS : ORDINARY_MS
     this.resume()
   }
@@ -40,12 +42,12 @@ export class Deadline {
  * @param {import('./sidecar.js').Sidecar} sidecar
  * @param {string} method
  * @param {object} params
- * @param {boolean} vital
+ * @param {Deadline} deadline
  */
-export async function consult(sidecar, method, params, vital, deadline = new Deadline(vital)) {
+export async function consult(sidecar, method, params, deadline) {
   const ask = () => sidecar.call(method, params, deadline.signal)
   try {
-    if (!vital) return sidecar.responsive ? await ask().catch(() => undefined) : undefined
+    if (!deadline.vital) return sidecar.responsive ? await ask().catch(() => undefined) : undefined
     return await ask().catch((error) => {
       if (error instanceof LinkClosed) return ask()
       throw error

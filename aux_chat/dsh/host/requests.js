@@ -1,6 +1,6 @@
 // Lets Python lay out the model requests of claimed sessions. The text itself stays in the host.
 
-import { consult } from './deadline.js'
+import { consult, Deadline } from './deadline.js'
 import { describeRequest, historyAt } from './histories.js'
 import { compactionThreshold } from './internals.js'
 import { kindOf, plain, resolve } from './messages.js'
@@ -61,7 +61,7 @@ export function relayRequests(ctx, sidecar) {
           excerptsReadable: reads.every(({ status }) => status === 'fulfilled'),
         },
       },
-      rule.vital,
+      new Deadline(rule.vital, request.signal),
     )
     const own = new Map(request.messages.map((/** @type {any} */ each) => [each.id, each]))
     const layout = answer === undefined ? extend(latest.get(rule), own) : answer

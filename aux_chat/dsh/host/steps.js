@@ -19,13 +19,13 @@ export function relaySteps(ctx, sidecar, wantsAllSteps) {
   let lastId = 0
 
   /** @param {any} step @param {() => Promise<any>} next */
-  async function preStep({ agent, messages, turn, step }, next) {
+  async function preStep({ agent, messages, turn, step, signal }, next) {
     const rule = rules.get(agent.id)
     const vital = rule?.vital ?? false
     if (!(rule || wantsAllSteps()) || delayedTurn.get(agent) === turn) return next()
 
     const id = ++lastId
-    const deadline = new Deadline(vital)
+    const deadline = new Deadline(vital, signal)
     // The host finds the running agent through async context, which a pipe does not carry.
     const nextInContext = AsyncResource.bind(next)
     /** @type {Promise<any> | undefined} */
@@ -51,7 +51,7 @@ export function relaySteps(ctx, sidecar, wantsAllSteps) {
     }
     let answer
     try {
-      answer = await consult(sidecar, 'step/run', params, vital, deadline)
+      answer = await consult(sidecar, 'step/run', params, deadline)
     } catch (error) {
       await rest // the host's own failure comes first
       // The step has taken these from the queue; a failed turn would lose them.

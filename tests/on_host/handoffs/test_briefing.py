@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import Host
+from support import Host, small_model
 
 from aux_chat.testing import Reply, wait_for
 
@@ -167,8 +167,7 @@ def test_a_budget_of_zero_sends_the_pack_alone(start_host):
 
 
 def test_the_default_budget_follows_the_successors_window(start_host):
-    models = [{"id": "deepseek-flash", "contextWindow": 128_000, "maxTokens": 8000}]
-    host = start_host(rows=[{"id": "llm-deepseek", "config": {"models": models}}])
+    host = start_host(rows=[small_model(128_000, 8000)])
     source, _ = host.filled_session(60_000, turns=10)
     assert 24_000 < len(host.preview(source)[1]) <= 25_600
 

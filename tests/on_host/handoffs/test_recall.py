@@ -47,7 +47,8 @@ def test_a_handle_from_the_briefing_gives_the_whole_in_one_call(host, parent):
     host.ask(parent, "Design it.")
     successor = host.hand_off(parent)
     briefing = host.briefing(successor)
-    call, design = (re.search(rf"\[(\S+)] {at}", briefing)[1] for at in ("bash", "Assistant"))
+    starts = ("bash", "Assistant: The design")
+    call, design = (re.search(rf"\[(\S+)] {start}", briefing)[1] for start in starts)
     assert DESIGN.strip() in host.use_tool(successor, "handoff_recall", id=design)
     assert host.recall(successor, id=call).count("noise") == 900
     around = host.recall(successor, id=call, around=1)

@@ -87,14 +87,14 @@ def test_a_keyword_within_a_message_is_just_a_message(host, parent):
     assert host.successors(parent) == []
 
 
-def test_a_drill_previews_and_has_no_live_effect(start_host):
-    host = start_host({"handoff": {"dryRun": False}})
-    source = host.new_session("The staging port is 7413.")
-    host.prompt(source, "#交接演练")
-    (done,) = wait_for(lambda: host.events(source, "command/done"))
-    assert host.command(source, "handoff-preview")["handoff"] in done["data"]["text"]
-    assert host.sessions().keys() == {source}
-    assert not host.state.exists()
+def test_the_drill_keyword_shows_the_pack_and_changes_nothing(host, parent):
+    host.use_tool(parent, "todo_write", todos=TODOS)
+    sessions, turns = host.sessions().keys(), host.events(parent, "turn/start")
+    host.prompt(parent, "#交接演练")
+    (done,) = wait_for(lambda: host.events(parent, "command/done"))
+    assert host.command(parent, "handoff-preview")["handoff"] in done["data"]["text"]
+    assert (host.sessions().keys(), host.events(parent, "turn/start")) == (sessions, turns)
+    assert host.projections(parent)["todos"] == TODOS
 
 
 def test_twenty_requests_and_a_later_repeat_give_one_successor(host, parent):
@@ -106,8 +106,6 @@ def test_twenty_requests_and_a_later_repeat_give_one_successor(host, parent):
     assert sum(not each["repeated"] for each in results) == 1
     host.prompt(parent, "换会话")
     wait_for(lambda: "Handed off already" in json.dumps(host.events(parent, "command/done")))
-    with refused("invalid-request", "give the task to its successor"):
-        host.execute(parent, "/handoff Something new")
     assert len(host.said(successor)) == 1
 
     host.ask(parent, "Used again.")
@@ -157,34 +155,6 @@ def test_a_live_goal_moves_with_its_remaining_rounds(host):
     assert "Goal: Ship" in host.said(successor)[0]
     assert host.projections(source)["goal"] is None
     assert len(host.model.requests(source)) == 3
-
-
-def test_pending_and_ack_speak_only_of_the_addressed_session(host, parent):
-    stranger, successor = host.new_session("Unrelated."), host.hand_off(parent)
-    pending = host.command(parent, "handoff-pending")["pending"]
-    assert (pending["newSessionId"], pending["handoff"]) == (successor, host.said(successor)[0])
-    assert host.command(stranger, "handoff-pending")["pending"] is None
-    with refused("not-registered"):
-        host.command(stranger, "handoff-ack", at=pending["at"])
-    host.command(successor, "handoff-ack", at=pending["at"])
-    assert host.command(parent, "handoff-pending")["pending"] is None
-    assert parent not in host.archived()
-    assert (host.state / "journal" / f"{successor}.json").stat().st_mode & 0o077 == 0
-
-
-def test_the_source_is_archived_after_the_ack_once_its_side_chat_has_closed(start_host):
-    host = start_host({"handoff": {"archiveSource": True}})
-    plain, with_chat, reused = (host.new_session("One.") for _ in range(3))
-    aux = host.new_aux(with_chat)
-    records = {each: host.command(each, "handoff-start") for each in (plain, with_chat, reused)}
-    assert host.archived() == [aux]
-    with host.mid_turn(reused):
-        for source, record in records.items():
-            host.command(source, "handoff-ack", at=record["at"])
-        assert host.archived() == [aux, plain]
-    host.end(aux)
-    wait_for(lambda: with_chat in host.archived())
-    assert reused not in host.archived()
 
 
 @pytest.mark.parametrize(

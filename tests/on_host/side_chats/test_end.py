@@ -5,7 +5,7 @@ import psutil
 import pytest
 from support import at_once, refused
 
-from aux_chat.testing import Reply, RpcError
+from aux_chat.testing import Reply, RpcError, wait_for
 
 
 def test_end_leaves_no_text_agent_or_handle(start_host):
@@ -18,12 +18,15 @@ def test_end_leaves_no_text_agent_or_handle(start_host):
     assert any(host.temp in path.parents for path in host.files_holding(secret)), "no spill file"
 
     with host.mid_turn(busy, f"Think about {secret}", secret):
-        results = [host.end(aux) for aux in (idle, busy, blank)]
-    assert all(all(result.values()) for result in results)
+        for aux in (idle, busy, blank):
+            host.end(aux)
     assert host.sessions().keys() == {parent}
     assert host.js("return ctx.get('agents').list().map((agent) => agent.id)") == [parent]
     held = " ".join(file.path for file in psutil.Process(host.process.pid).open_files())
     assert not any(aux in held for aux in (idle, busy, blank))
+
+    members = host.js("return ctx.get('workspaceRegistry').list().flatMap((w) => w.sessionIds)")
+    assert (members, host.archived()) == ([parent], [])
 
     time.sleep(7)  # Past the host's delayed cache write.
     assert host.files_holding(secret) == []
@@ -44,6 +47,23 @@ def test_an_end_at_any_moment_of_a_turn_leaves_nothing(host, parent):
     time.sleep(0.5)
     assert host.files_holding(secret) == []
     assert not set(ended) & {*host.sessions(), *host.archived()}
+
+
+def test_an_end_does_not_wait_for_a_step_that_is_waiting_for_it(host, parent):
+    aux = host.new_aux(parent)
+    host.js(
+        "const stop = ctx.on('agent/pre-step', async ({ agent }, next) => {"
+        "  if (agent.id !== id) return next();"
+        "  stop();"
+        "  globalThis.ending = ctx.commands.execute(agent, line, [], new AbortController().signal);"
+        "  return next()"
+        "}, { prepend: true })",
+        id=aux,
+        line=f'/aux-end {{"sessionId": "{aux}"}}',
+    )
+    host.prompt(aux, "Hello?")
+    # The step's own deadline would end the wait only after twenty seconds.
+    wait_for(lambda: aux not in host.sessions(), timeout=10)
 
 
 def test_a_retry_gets_the_first_result_whether_it_overlaps_or_follows(host, parent):
@@ -87,7 +107,8 @@ def test_a_failed_attempt_touches_nothing_and_can_be_retried(host, parent):
     with refused("wrong-target"):
         host.command(parent, "aux-end", sessionId=aux, operationId="op")
     assert {aux, parent} <= host.sessions().keys()
-    assert host.end(aux, operationId="op", hostGeneration=generation)["logRemoved"]
+    host.end(aux, operationId="op", hostGeneration=generation)
+    assert aux not in host.sessions()
 
 
 def test_an_operation_id_belongs_to_its_session(host, parent):

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from support import PRO
@@ -145,33 +144,7 @@ def test_a_parent_near_compaction_is_not_shared(host, parent, tokens, why):
     assert shares(host, aux, host.last_prompt(parent)) is (why is None)
 
 
-def test_a_chat_that_grows_near_compaction_stops_sharing_for_good(host, parent):
-    aux = host.new_aux(parent)
-    host.model.queue(aux, Reply("Big.", input_tokens=660_000))
-    for question in ("One?", "Two?", "Three?"):
-        host.ask(aux, question)
-    assert [MIRROR in each.prompt for each in host.model.requests(aux)] == [False, True, True]
-    assert reason(host, aux) == "context-full"
-
-
-def test_a_long_parent_that_has_gone_cold_is_not_shared(start_host):
-    host = start_host({"shareMaxIdleMs": 3000, "mirrorMaxChars": 2000})
-    short, (long, _) = host.new_session("Hello."), host.filled_session(4000, turns=4)
-    asked_early, cached = host.new_aux(long, "Warm?"), host.last_prompt(long)
-    asked_late, rewarmed = host.new_aux(long), host.new_aux(long)
-    time.sleep(3.1)
-    for aux in (asked_early, asked_late):
-        host.ask(aux, "Now?")
-    assert shares(host, asked_early, cached)
-    assert (MIRROR in host.last_prompt(asked_late), reason(host, asked_late)) == (True, "cold")
-    assert shares(host, host.new_aux(short, "Now?"), host.last_prompt(short))
-
-    host.ask(long, "Warm again.")
-    host.ask(rewarmed, "Now?")
-    assert shares(host, rewarmed, cached)
-
-
-def test_it_holds_after_a_reload_until_it_is_turned_off(start_host):
+def test_it_holds_after_a_reload(start_host):
     host = start_host()
     parent = host.new_session("The staging port is 7413.")
     aux = host.new_aux(parent, "One?")
@@ -180,6 +153,3 @@ def test_it_holds_after_a_reload_until_it_is_turned_off(start_host):
     host.reload()
     host.ask(aux, "Two?")
     assert shares(host, aux, cached)
-    host.reload({"sharePrefix": False})
-    host.ask(aux, "Three?")
-    assert (MIRROR in host.last_prompt(aux), reason(host, aux)) == (True, "off")

@@ -10,6 +10,7 @@ import { shownSession } from './follow.js'
 
 const REPEAT_MS = 5_000
 const WINDOW_ID = newId()
+const BROWSER_KEY = 'dsh-aux-chat.browser'
 
 /** @type {Map<object, string>} the session of each field on screen that holds unsent text */
 const filled = new Map()
@@ -17,16 +18,16 @@ let reportIfChanged = () => {}
 
 /** @param {Context} ctx */
 export function reportPresence(ctx) {
+  const browserId = localStorage.getItem(BROWSER_KEY) ?? newId()
+  localStorage.setItem(BROWSER_KEY, browserId)
   let reported = ''
   const send = (/** @type {object} */ presence) => {
     reported = JSON.stringify(presence)
     // The next repeat makes up for one that is lost.
-    post('handoff/presence', { windowId: WINDOW_ID, ...presence }).catch(() => {})
+    post('handoff/presence', { windowId: WINDOW_ID, browserId, ...presence }).catch(() => {})
   }
-  const present = () => ({
-    shown: shownSession(ctx) ?? null,
-    drafts: [...new Set([...filled.values(), ...sessionsWithStoredDrafts()])].sort(),
-  })
+  const stored = () => ({ storedDrafts: sessionsWithStoredDrafts() })
+  const present = () => ({ shown: shownSession(ctx), drafts: [...filled.values()], ...stored() })
   reportIfChanged = () => {
     const presence = present()
     if (JSON.stringify(presence) !== reported) send(presence)
@@ -34,8 +35,7 @@ export function reportPresence(ctx) {
   reportIfChanged()
   ctx.effect(() => ctx.uiSession.adapter.current.subscribe(reportIfChanged))
   listen(ctx, 'storage', reportIfChanged)
-  // A reload must not look like the end of a draft, which the browser keeps.
-  listen(ctx, 'pagehide', () => send({ drafts: sessionsWithStoredDrafts() }))
+  listen(ctx, 'pagehide', () => send(stored()))
   ctx.effect(() => {
     const timer = setInterval(() => send(present()), REPEAT_MS)
     return () => clearInterval(timer)

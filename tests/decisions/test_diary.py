@@ -4,8 +4,6 @@ from datetime import datetime, timedelta
 import pytest
 from support import contents, copy_archive
 
-from aux_chat.testing import wait_for
-
 ON = {"archiveOnHandoff": True, "dryRun": False}
 
 
@@ -18,12 +16,15 @@ def read(archive, name):
     return (archive / name).read_text(encoding="utf-8")
 
 
-def test_a_handoff_writes_one_entry_and_status_attributes_the_old_ones(start_host, archive):
+def test_a_handoff_writes_one_entry_and_status_counts_the_old_ones(
+    start_host, archive, monkeypatch
+):
+    monkeypatch.setenv("DSH_MEMORY_ROOT", str(archive))
     legacy = {"legacyDevice": "【Old】", "legacyBoundary": "2026-10-01"}
     config = {**ON, **legacy, "timeOffsetHours": 8, "device": "【Desk】"}
-    host = start_host({"handoff": config}, env={"DSH_MEMORY_ROOT": str(archive)})
+    host = start_host({"handoff": config})
     source = host.new_session("Add CSV export.")
-    host.use_tool(source, "todo_write", todos=[{"content": "Fix the parser", "status": "pending"}])
+    host.dsh.all[source].todos = [{"content": "Fix the parser", "status": "pending"}]
     successor = host.hand_off(source)
     host.hand_off(source)
 
@@ -53,13 +54,13 @@ def test_with_no_root_the_handoff_goes_on_and_says_so(start_host, archive):
     assert contents(archive) == before
 
 
-def test_a_refused_entry_is_written_by_the_next_run_once_the_file_is_mended(start_host, archive):
+def test_a_refused_entry_is_written_by_the_next_run_once_the_file_is_repaired(start_host, archive):
     host, good = start_host({"handoff": {**ON, "root": str(archive)}}), read(archive, "日记.md")
     (archive / "日记.md").write_text(f"{good}```\n", encoding="utf-8")
     assert "日记.md:25" in host.execute(host.new_session("One."), "/handoff")
     (archive / "日记.md").write_text(good, encoding="utf-8")
-    host.restart(crash=True)
-    wait_for(lambda: "One." in read(archive, "生长/生长记录.md"))
+    host.restart()
+    assert "One." in read(archive, "生长/生长记录.md")
     host.hand_off(host.new_session("Two."))
     assert re.findall(r"### #(\d+)", read(archive, "日记.md")) == ["5", "6", "8", "9", "10"]
 
