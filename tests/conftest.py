@@ -1,3 +1,4 @@
+import os
 from functools import partial
 
 import pytest
@@ -14,6 +15,8 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     settings.load_profile("long" if config.getoption("--long") else "seeded")
+    # Node then compiles DSH once, and not at each start.
+    os.environ.setdefault("NODE_COMPILE_CACHE", str(config.cache.mkdir("node")))
 
 
 @pytest.fixture
@@ -33,9 +36,21 @@ def host(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def spare_host(tmp_path_factory):
+    with Host(tmp_path_factory.mktemp("spare") / "主 机") as running:
+        yield running
+
+
+@pytest.fixture
+def own_host(spare_host):
+    """Gives a test an empty host with its own config, which it may stop, restart or reload."""
+    return spare_host.renew
+
+
 @pytest.fixture
 def start_host(start_dsh):
-    """Starts hosts for one test alone."""
+    """Starts hosts for a test that needs other rows or plugins, or that breaks them for good."""
     return partial(start_dsh, kind=Host)
 
 

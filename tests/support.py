@@ -166,6 +166,8 @@ class Actions:
 
 class Host(Actions, ScratchHost):
     def __init__(self, folder, config=None, *, rows=(), **options):
+        self._has_probe = "home" not in options
+        self._reloads = 0
         super().__init__(folder, config, rows=[PROBE, *rows], **options)
 
     def use_tool(self, session, name, /, **arguments):
@@ -229,7 +231,10 @@ class Host(Actions, ScratchHost):
 
     def wait_until_idle(self, session):
         """Does not poll the list of sessions, which grows long in a host that tests share."""
-        self.js("await ctx.get('agents').get(id)?.whenIdle()", id=session)
+        if self._has_probe:
+            self.js("await ctx.get('agents').get(id)?.whenIdle()", id=session)
+        else:
+            super().wait_until_idle(session)
 
     def stop_turn(self, session):
         self.rpc("session/cancel", request={"sessionId": session})
@@ -331,9 +336,24 @@ class Host(Actions, ScratchHost):
     def reload(self, config=None):
         """Has the host apply the plugin again, by changing its row."""
         before = self.sidecar()
-        self._reloads = getattr(self, "_reloads", 0) + 1
-        self.configure({"shareMaxIdleMs": 3_600_000 + self._reloads, **(config or {})})
+        self._reloads += 1
+        config = config or {}
+        changed = {"summaryTimeoutMs": 60_000 + self._reloads, **config.get("handoff", {})}
+        self.configure({**config, "handoff": changed})
         wait_for(lambda: self.sidecar() not in (before, None) and self.answers())
+
+    def renew(self, config=None):
+        """Makes it like a host that has just started with that config, in far less time."""
+        if self.process.poll() is not None:
+            self.configure()
+            self.start()
+        for session in self.sessions():
+            self.js("await erase(id)", id=session)
+        for folder in (self.state, self.marker("any").parent):
+            shutil.rmtree(folder, ignore_errors=True)
+        self.model.script = lambda _: Reply("Done.")
+        self.reload(config)
+        return self
 
     def switch_off(self):
         self.configure(on=False)

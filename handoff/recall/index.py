@@ -19,6 +19,8 @@ class Passage(NamedTuple):
     entry: Entry
     start: int
     end: int
+    digest: int
+    """Tells repeats without the text, which is slow to unpack again from a long tool output."""
 
 
 class Index:
@@ -67,8 +69,9 @@ class Index:
         for entry in entries:
             text = entry.text
             for start, end in _spans(text):
-                self.passages.append(Passage(entry, start, end))
-                yield len(self.passages) - 1, searchable(text[start:end])
+                passage = text[start:end]
+                self.passages.append(Passage(entry, start, end, hash(passage)))
+                yield len(self.passages) - 1, searchable(passage)
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

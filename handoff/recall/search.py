@@ -32,6 +32,7 @@ class Hit:
     placed: Placed[Entry]
     start: int
     end: int
+    digest: int
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,8 @@ def _ranked(
     while heap:
         negative_score, number = heapq.heappop(heap)
         shelf = next(each for each in shelves if number < each.offset + each.size)
-        entry, start, end = shelf.index.passages[number - shelf.offset]
-        yield -negative_score * weight, Hit(Placed(shelf.part.number, entry), start, end)
+        entry, *place = shelf.index.passages[number - shelf.offset]
+        yield -negative_score * weight, Hit(Placed(shelf.part.number, entry), *place)
 
 
 def _is_wanted(hit: Hit, chain: Chain, speaker: Speaker | None) -> bool:
@@ -123,7 +124,7 @@ def _is_wanted(hit: Hit, chain: Chain, speaker: Speaker | None) -> bool:
 
 def _without_repeats(hits: Iterator[Hit]) -> Iterator[Hit]:
     """Drops a passage that was shown before, and other runs of a call that was."""
-    passages: set[str] = set()
+    passages: set[int] = set()
     calls: dict[tuple[str, str], Entry] = {}
     for hit in hits:
         entry = hit.placed.entry
@@ -132,6 +133,6 @@ def _without_repeats(hits: Iterator[Hit]) -> Iterator[Hit]:
             and entry.tool in ("bash", "pwsh")
             and calls.setdefault((entry.tool, entry.subject), entry) is not entry
         )
-        if not is_rerun and (text := entry.text[hit.start : hit.end]) not in passages:
-            passages.add(text)
+        if not is_rerun and hit.digest not in passages:
+            passages.add(hit.digest)
             yield hit

@@ -53,8 +53,8 @@ def test_a_failed_end_is_retried_as_the_same_operation_even_by_the_next_page(win
     wait_until_deleted(window, aux)
 
 
-def test_closing_after_a_plugin_reload_really_deletes(open_window, start_host):
-    host = start_host()
+def test_closing_after_a_plugin_reload_really_deletes(open_window, own_host):
+    host = own_host()
     window = open_window(host, host.new_session("Hello."))
     aux = window.open_side_chat("Which port?")
     host.reload()
@@ -62,8 +62,8 @@ def test_closing_after_a_plugin_reload_really_deletes(open_window, start_host):
     wait_until_deleted(window, aux)
 
 
-def test_after_a_host_restart_it_has_ended_and_offers_a_new_one(open_window, start_host):
-    host = start_host()
+def test_after_a_host_restart_it_has_ended_and_offers_a_new_one(open_window, own_host):
+    host = own_host()
     window = open_window(host, host.new_session("Hello."))
     aux = window.open_side_chat("Which port?")
     host.restart(crash=True)

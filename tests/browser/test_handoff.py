@@ -187,8 +187,8 @@ def test_the_page_stays_with_someone_who_is_in_a_side_chat(window, host, parent)
     expect(window.panel).to_contain_text("And the host?")
 
 
-def test_an_automatic_handoff_waits_for_every_draft_and_then_archives(open_window, start_host):
-    host = start_host({"handoff": {"dryRun": False, "minTurns": 1, "archiveSource": True}})
+def test_an_automatic_handoff_waits_for_every_draft_and_then_archives(open_window, own_host):
+    host = own_host({"handoff": {"dryRun": False, "minTurns": 1, "archiveSource": True}})
     other = host.new_session("Another matter.")
     window = open_window(host, source := host.new_session("One."))
     window.open_side_chat()

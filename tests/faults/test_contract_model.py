@@ -129,7 +129,7 @@ class Walk:
 
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("seed", [1, 2])
-def test_the_host_does_what_the_model_says(start_host, long_run, seed):
-    walk = Walk(start_host(), seed)
+def test_the_host_does_what_the_model_says(own_host, long_run, seed):
+    walk = Walk(own_host(), seed)
     for _ in range(1000 if long_run else 120):
         walk.step()

@@ -8,8 +8,8 @@ from aux_chat.testing import Reply, wait_for
 
 
 @pytest.fixture
-def host(start_host):
-    return start_host()
+def host(own_host):
+    return own_host()
 
 
 def test_fifty_side_chats_have_turns_at_once(host, parent):
@@ -57,10 +57,12 @@ def test_on_a_full_disk_nothing_starts_and_a_chat_can_still_be_deleted(host, par
 
 
 def test_with_an_unwritable_state_folder_a_handoff_is_refused_and_the_rest_works(host, parent):
+    printed = host.output
     host.state.write_text("A file, where the folder should be.")
     with refused("internal", "session-switch"):
         host.hand_off(parent)
     assert host.sessions().keys() == {parent}
     assert host.end(host.new_aux(parent, "Still working?"))["ok"]
     assert "7413" in host.use_tool(parent, "handoff_recall")
-    assert "background work failed" not in host.output
+    assert "background work failed" not in host.output.removeprefix(printed)
+    host.state.unlink()

@@ -1,8 +1,8 @@
 from aux_chat.testing import wait_for
 
 
-def test_a_request_and_a_queued_message_outlast_a_crash(start_host):
-    host = start_host()
+def test_a_request_and_a_queued_message_outlast_a_crash(own_host):
+    host = own_host()
     source = host.new_session()
     with host.mid_turn(source, "Long job."):
         host.execute(source, "/handoff Add the tests.")
@@ -17,8 +17,8 @@ def test_a_request_and_a_queued_message_outlast_a_crash(start_host):
     assert "Add the tests." in pack
 
 
-def test_a_second_host_leaves_a_waiting_handoff_to_the_first(start_host):
-    host = start_host()
+def test_a_second_host_leaves_a_waiting_handoff_to_the_first(own_host, start_host):
+    host = own_host()
     source = host.new_session()
     with host.mid_turn(source):
         host.execute(source, "/handoff")

@@ -149,8 +149,8 @@ def test_reports_notices_skills_and_summaries_are_told_and_found(host, tmp_path)
         assert label in host.recall(successor, query=query)
 
 
-def test_half_a_surrogate_pair_stops_nothing(start_host):
-    host = start_host()
+def test_half_a_surrogate_pair_stops_nothing(own_host):
+    host = own_host()
     source = host.new_session("Half: \ud83d.")
     host.record_answers(source, [{"id": "q", "selected": ["Yes"]}])
     host.use_tool(source, "ask_user_question", questions=[{"id": "q", "question": "Is \ud83d ok?"}])
@@ -159,8 +159,8 @@ def test_half_a_surrogate_pair_stops_nothing(start_host):
     assert "«Yes»" in host.recall(successor)
 
 
-def test_a_budget_of_zero_sends_the_pack_alone(start_host):
-    host = start_host({"handoff": {"briefMaxChars": 0}})
+def test_a_budget_of_zero_sends_the_pack_alone(own_host):
+    host = own_host({"handoff": {"briefMaxChars": 0}})
     successor = host.hand_off(host.new_session("One."))
     assert "briefing" not in host.last_prompt(successor)
     assert "For more, call handoff_recall." in host.last_prompt(successor)

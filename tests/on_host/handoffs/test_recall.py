@@ -10,8 +10,8 @@ def first_hit(found):
     return found.split("</recalled>")[0]
 
 
-def test_early_words_and_files_outlast_a_compaction_five_handoffs_and_a_restart(start_host):
-    host = start_host()
+def test_early_words_and_files_outlast_a_compaction_five_handoffs_and_a_restart(own_host):
+    host = own_host()
     stranger = host.new_session("The staging port is 9999.")
     session = first = host.new_session("Build the importer. Never touch the lock file.")
     host.use_tool(session, "write", file_path="src/importer.py", content="PORT = 7413  # staging")
@@ -81,8 +81,8 @@ def test_in_a_side_chat_it_reaches_the_parent_up_to_the_init(host, parent):
         assert "8888" not in found
 
 
-def test_a_lost_or_damaged_log_is_named_and_handles_stay_true(start_host):
-    host = start_host()
+def test_a_lost_or_damaged_log_is_named_and_handles_stay_true(own_host):
+    host = own_host()
     first, damaged = (host.new_session("The staging port is 7413.") for _ in range(2))
     second, other = host.hand_off(first), host.hand_off(damaged)
     host.ask(second, "Use zstd.")

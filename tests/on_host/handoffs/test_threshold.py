@@ -37,8 +37,8 @@ def test_it_waits_for_a_subagent_and_briefs_the_successor_on_its_report(host, pa
     assert "The leak is in the pool." in host.briefing(host.wait_for_successor(parent))
 
 
-def test_the_hosts_own_compaction_is_due_and_a_persons_is_not(start_host):
-    host = start_host({"handoff": {"triggerRatio": 0.99}})
+def test_the_hosts_own_compaction_is_due_and_a_persons_is_not(own_host):
+    host = own_host({"handoff": {"triggerRatio": 0.99}})
     automatic, _ = host.filled_session(900_000, turns=10)
     manual, _ = host.filled_session(60_000, turns=5)
     host.fill_up(automatic, 690_000)
@@ -60,8 +60,8 @@ def test_on_a_128k_model_the_offer_comes_before_dsh_compacts(start_host):
     assert host.events(source, "compaction/summary")
 
 
-def test_the_model_is_asked_to_wrap_up_and_raises_its_hand_by_the_tool(start_host):
-    host = start_host({"handoff": {**LIVE, "autoTrigger": True, "liveKeyword": "next"}})
+def test_the_model_is_asked_to_wrap_up_and_raises_its_hand_by_the_tool(own_host):
+    host = own_host({"handoff": {**LIVE, "autoTrigger": True, "liveKeyword": "next"}})
     source, by_keyword = host.new_session("One."), host.new_session("One.")
     host.fill_up(source)
     wait_for(lambda: "【自动收尾提示】" in host.last_prompt(source))

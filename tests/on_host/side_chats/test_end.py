@@ -8,8 +8,8 @@ from support import at_once, refused
 from aux_chat.testing import Reply, RpcError, wait_for
 
 
-def test_end_leaves_no_text_agent_or_handle(start_host):
-    host = start_host()
+def test_end_leaves_no_text_agent_or_handle(own_host):
+    host = own_host()
     parent, secret = host.new_session("Hello."), uuid.uuid4().hex
     (host.workspace / "big.txt").write_text(f"{secret} and more\n" * 5000)
     idle, busy, blank = (host.new_aux(parent) for _ in range(3))

@@ -3,8 +3,8 @@ from support import PRO, refused
 from aux_chat.testing import Reply
 
 
-def test_a_kept_chat_is_ordinary_and_has_all_it_inherited_after_a_restart(start_host):
-    host = start_host()
+def test_a_kept_chat_is_ordinary_and_has_all_it_inherited_after_a_restart(own_host):
+    host = own_host()
     parent, facts = host.filled_session(300_000, turns=5)
     aux = host.new_aux(parent, "Aside?")
     host.ask(parent, "Parent, later.")

@@ -3,26 +3,14 @@ import time
 
 import psutil
 import pytest
-from support import Host, refused
+from support import refused
 
 from aux_chat.testing import Reply, wait_for
 
 
-@pytest.fixture(scope="module")
-def own_host(tmp_path_factory):
-    with Host(tmp_path_factory.mktemp("recovery")) as running:
-        yield running
-
-
 @pytest.fixture
 def host(own_host):
-    """Running, and with no session, whatever the last test did to it."""
-    yield own_host
-    if own_host.process.poll() is not None:
-        own_host.start()
-    for session in own_host.sessions():
-        own_host.execute(session, "/bare-end")
-        own_host.marker(session).unlink(missing_ok=True)
+    return own_host()
 
 
 def rewrite_marker(host, aux, **fields):

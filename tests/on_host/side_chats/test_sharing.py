@@ -144,8 +144,8 @@ def test_a_parent_near_compaction_is_not_shared(host, parent, tokens, why):
     assert shares(host, aux, host.last_prompt(parent)) is (why is None)
 
 
-def test_it_holds_after_a_reload(start_host):
-    host = start_host()
+def test_it_holds_after_a_reload(own_host):
+    host = own_host()
     parent = host.new_session("The staging port is 7413.")
     aux = host.new_aux(parent, "One?")
     cached = host.last_prompt(aux)

@@ -69,8 +69,8 @@ def test_a_blank_parent_gives_a_summary(host):
     assert result["shared"]["reason"] == "empty"
 
 
-def test_an_entry_that_does_not_fit_gives_a_digest_in_the_system_prompt(start_host):
-    host = start_host({"mirrorMaxChars": 2000, "sharePrefix": False})
+def test_an_entry_that_does_not_fit_gives_a_digest_in_the_system_prompt(own_host):
+    host = own_host({"mirrorMaxChars": 2000, "sharePrefix": False})
     parent = host.new_session()
     host.model.queue(parent, Reply("It begins {{so}}. " + "more " * 1000))
     host.ask(parent, "Write at length.")
@@ -119,8 +119,8 @@ def test_stopping_the_side_chat_does_not_stop_the_main_task(host, parent):
     assert host.events(parent, "turn/end")[-1]["data"]["reason"] == {"kind": "completed"}
 
 
-def test_with_hiding_and_mirroring_off_a_chat_is_visible_and_knows_nothing(start_host):
-    host = start_host({"hideFromSidebar": False, "mirrorHistory": False})
+def test_with_hiding_and_mirroring_off_a_chat_is_visible_and_knows_nothing(own_host):
+    host = own_host({"hideFromSidebar": False, "mirrorHistory": False})
     parent = host.new_session("The staging port is 7413.")
     aux = host.fork_blank(parent)
     result = host.init(aux, parent)
