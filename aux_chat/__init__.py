@@ -10,6 +10,7 @@ from aux_chat.host.link import HostError
 from aux_chat.host.port import FROM_PLUGIN, SESSION_ID, VIEW_EVENT, Host
 from aux_chat.host.records import (
     Answer,
+    Cache,
     Erased,
     Event,
     Excerpt,
@@ -30,6 +31,7 @@ from aux_chat.host.records import (
     Session,
     Settings,
     Setup,
+    Size,
     Step,
     Todo,
     Work,
@@ -41,6 +43,7 @@ __all__ = [
     "VIEW_EVENT",
     "Answer",
     "App",
+    "Cache",
     "Call",
     "Change",
     "Erased",
@@ -72,6 +75,7 @@ __all__ = [
     "Session",
     "Settings",
     "Setup",
+    "Size",
     "Step",
     "Todo",
     "Work",

@@ -11,12 +11,12 @@ class Origin(Record):
     through_seq: int | None
     """The last event of the parent's log that it inherited; None if it inherited nothing."""
     kept: bool
-    """It has since become an ordinary session."""
+    """It is about to become an ordinary session."""
 
 
 class App(BaseApp):
     async def origin(self, session_id: str) -> Origin | None:
-        """Returns where a side chat came from, also once it is kept. Other sessions have none."""
+        """Returns where a side chat came from. Other sessions have no origin."""
         found = await self.collect("aux_origin", session_id=session_id)
         return next(iter(found), None)
 

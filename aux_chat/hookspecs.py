@@ -67,6 +67,11 @@ def turn_end(session_id: str, turn: int, reason: str) -> None:
 
 
 @hookspec
+def log_replaced(session_id: str) -> None:
+    """A session's log has been rewritten. Forget what you have read of it, and its positions."""
+
+
+@hookspec
 def aux_origin(session_id: str) -> Origin | None:
     """Say where a temporary session of yours came from. This answers `app.origin`."""
 

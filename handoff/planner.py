@@ -61,7 +61,7 @@ class Planner:
 
     async def objection(self, session: Session, *, may_be_blank: bool = False) -> str | None:
         """Returns why a session cannot hand off, if it cannot."""
-        if session.subagent or await self.app.is_aux(session.id):
+        if session.subagent or await self.app.origin(session.id):
             return "side chats and subagents do not hand off"
         if session.last_step is None and not (session.running or may_be_blank):
             return "there is nothing to hand off yet"

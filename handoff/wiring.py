@@ -69,7 +69,7 @@ def set_up(app: App) -> None:
         app.tool(wrap_up.TOOL, wrapping_up.ready, wrap_up.DESCRIPTION)
 
     app.watch(monitor.EVENT)
-    for listeners in (runner, monitoring, wrapping_up, histories):
+    for listeners in (runner, monitoring, wrapping_up, histories, marks):
         app.listen(listeners)
     app.listen(fire_file.FireFile(signal_file, wrapping_up, monitoring))
     app.listen(delivery, claimed_only=True)

@@ -53,7 +53,7 @@ class FakeHost(Actions, Client):
         self._loop = SkippingLoop()
         self._settling = threading.Lock()
         self._exits = ExitStack()
-        self._hooks = {}
+        self._hooks, self._unanswered = {}, None
         self._generation = ""
 
     def __enter__(self):
@@ -105,6 +105,10 @@ class FakeHost(Actions, Client):
     def before_next(self, method, action):
         """Calls `action` just before the host answers its next such call."""
         self._hooks[method] = action
+
+    def hang_on_next(self, method):
+        """The host never answers its next such call."""
+        self._unanswered = method
 
     def fail_next(self, method):
         def fail():
@@ -217,6 +221,10 @@ class FakeHost(Actions, Client):
 
     def _answer(self, line):
         frame = json.loads(line)
+        if frame["method"] == self._unanswered:
+            self._unanswered = None
+            self._loop.skipped += 60  # Past the time that any command is given.
+            return
         try:
             self._hooks.pop(frame["method"], lambda: None)()
             reply = {"result": self.dsh.call(frame["method"], frame["params"])}

@@ -4,6 +4,7 @@ import re
 import uuid
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import dropwhile
 
 from aux_chat import VIEW_EVENT
 
@@ -36,6 +37,7 @@ class Session:
     goal: dict | None = None
     layout: dict | None = None
     """How a plugin laid out its latest request."""
+    cache: dict = field(default_factory=dict)
     todos: list = field(default_factory=list)
     queue: list = field(default_factory=list)
     work: list = field(default_factory=list)
@@ -116,6 +118,7 @@ class Session:
             "parentId": self.parent_id,
             "title": self.title,
             "lastStep": self.last_step,
+            "steps": sum(each["type"] == "step/end" for each in self.events),
             "occupancy": occupancy if self.turn else None,
             "compactsAt": self.compacts_at,
             "goal": self.goal,
@@ -166,6 +169,15 @@ class Sessions:
     def session_wake(self, session):
         session.live = True
 
+    session_flush = session_wake
+
+    def session_locate(self, ids):
+        places = {each.id: "archived" if each.archived else "present" for each in self.all.values()}
+        return {each: places.get(each, "gone") for each in ids}
+
+    def session_fork_blank(self, session):
+        return self.add(parent_id=session.id).id
+
     def session_create(self, session_id, **_):
         return self.add(session_id).id
 
@@ -195,7 +207,9 @@ class Sessions:
     def session_unarchive(self, session):
         session.archived = False
 
-    def session_erase(self, session_id, **_):
+    def session_erase(self, session_id, only_if_blank, **_):
+        if only_if_blank and session_id in self.all and self.all[session_id].turn:
+            raise SessionsError("it holds a conversation", "not-blank")
         existed = self.all.pop(session_id, None) is not None
         return {"logRemoved": existed, "cacheRemoved": True, "workspaceDetached": True}
 
@@ -242,11 +256,16 @@ class Sessions:
         rows = {name: _rows(pick, events) for name, pick in picks.items()}
         return {**rows, "lastSeq": len(session.events) - 1}
 
-    def history_read(self, session, through_seq, clip, **_):
+    def history_read(self, session, through_seq, clip, after_id, **_):
         last = len(session.events) - 1 if through_seq is None else through_seq
         messages = [each for each in session.messages if each["seq"] <= last]
+        later = list(dropwhile(lambda each: each["id"] != after_id, messages))[1:]
         return {
             "throughSeq": last,
+            "lastId": messages[-1]["id"] if messages else "",
+            "newer": {"count": len(later), "start": later[0]["text"]} if later else None,
+            "sizes": [[each["role"], each["kind"], False, each["size"], 0, 0] for each in messages],
+            "cache": session.cache,
             "entries": len(messages),
             "chars": sum(each["size"] for each in messages),
             "tail": [{**each, "text": each["text"][:clip]} for each in messages],

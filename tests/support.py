@@ -27,6 +27,7 @@ PROBE = {
         for name in ("probe", "recording", "clock")
     ]
 }
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
 PRO = {"provider": "deepseek-official", "model": "deepseek-v4-pro", "reasoningEffort": "low"}
 
 
@@ -107,9 +108,12 @@ class Actions:
     def keep(self, aux, **more):
         return self.command(aux, "aux-keep", sessionId=aux, **more)
 
-    def new_aux(self, parent, *questions):
+    def sync(self, aux, **more):
+        return self.command(aux, "aux-sync", sessionId=aux, **more)
+
+    def new_aux(self, parent, *questions, **options):
         aux = self.fork_blank(parent)
-        self.init(aux, parent)
+        self.init(aux, parent, **options)
         for question in questions:
             self.ask(aux, question)
         return aux
@@ -235,6 +239,12 @@ class Host(Actions, ScratchHost):
             self.js("await ctx.get('agents').get(id)?.whenIdle()", id=session)
         else:
             super().wait_until_idle(session)
+
+    def send_image(self, session, name):
+        image = {"type": "image", "mediaType": "image/png", "data": PNG, "name": name}
+        request = {"requestId": name, "sessionId": session, "mode": "queue", "content": [image]}
+        self.rpc("session/prompt", request=request)
+        self.wait_until_idle(session)
 
     def stop_turn(self, session):
         self.rpc("session/cancel", request={"sessionId": session})

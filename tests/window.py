@@ -13,6 +13,7 @@ class Window:
         self.page, self.host, self.session = page, host, session
         self.errors = []
         page.on("pageerror", self.errors.append)
+        self.list = page.locator(".aux-chat-list:visible")
         self.panel = page.locator(".aux-chat-panel:visible")
         self.status = self.panel.get_by_role("status").first
         self.banner = page.locator(".aux-chat-banner:visible")
@@ -70,12 +71,23 @@ class Window:
         return aux
 
     def close_tab(self):
-        tab = self.tabs.last
+        tab = self.tabs.filter(visible=True).last
         tab.hover()
         tab.locator("[data-dockkit-tab-close]").click()
 
     def select(self, text):
         self.page.get_by_text(text, exact=True).filter(visible=True).last.select_text()
+
+    def focused_composer(self):
+        """The id of the session whose composer has the focus."""
+        return self.page.evaluate(
+            "document.activeElement.closest('[data-composer-input]')"
+            "?.closest('[data-conversation-session]').dataset.conversationSession"
+        )
+
+    def wait_for(self, probe):
+        """Unlike the plain `wait_for`, this lets the page's routes be answered meanwhile."""
+        return wait_for(lambda: self.page.wait_for_timeout(50) or probe())
 
     def answer_commands(self, name, result):
         """Stands in for the host's reply to one command, until `page.unroute_all`."""

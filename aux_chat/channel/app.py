@@ -11,6 +11,7 @@ from aux_chat.channel.endpoints import DEFAULT_TIMEOUT_SECONDS, Command, Handler
 from aux_chat.channel.errors import Refusal, SetupError
 from aux_chat.channel.payloads import MAX_BYTES
 from aux_chat.channel.plain_schema import PlainSchema
+from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.host.home import Home
 from aux_chat.host.port import Host
@@ -136,6 +137,10 @@ class BaseApp:
     def watch(self, *event_types: str) -> None:
         """Asks for these log events to be sent to the `session_event` hook."""
         self._registry.watches.update((self.name, each) for each in event_types)
+
+    def report_problem(self, what: str, fix: str) -> None:
+        """Tells the log and `aux-chat doctor` that this plugin `what`. Give no chat text."""
+        problems.report(self.name, what, fix)
 
     async def announce(self, hook: str, /, **args: object) -> None:
         """Calls a hook's listeners side by side. Their failures are theirs alone."""

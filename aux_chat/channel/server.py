@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
 from aux_chat.channel import hooks, startup
 from aux_chat.channel.calls import Caller
@@ -156,7 +157,7 @@ class Server:
         if not layouts:
             return None
         parts = [originals.encode(part) for part in layouts[0].parts]
-        return {"parts": parts, "toolsOf": layouts[0].tools_of}
+        return {**msgspec.to_builtins(replace(layouts[0], parts=[])), "parts": parts}
 
     async def _idle(self, idle: _Idle) -> None:
         await _tell(

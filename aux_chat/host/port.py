@@ -10,13 +10,14 @@ from typing import Literal, TypeVar
 import msgspec
 from anyio import to_thread
 
-from aux_chat.host import stored_log
+from aux_chat.host import shell_output, stored_log
 from aux_chat.host.features import Feature, describe_lack
 from aux_chat.host.link import HostError, Link
 from aux_chat.host.records import (
     Answer,
     Boot,
     Erased,
+    Excerpt,
     Goal,
     History,
     LogPage,
@@ -24,6 +25,7 @@ from aux_chat.host.records import (
     Message,
     Model,
     Pick,
+    Record,
     Rule,
     Session,
     Settings,
@@ -42,6 +44,18 @@ FROM_PLUGIN = CONSTANTS["fromPlugin"]
 
 VIEW_EVENT = CONSTANTS["viewEvent"]
 """The type of the log events that `Host.publish` writes."""
+
+
+_PREPENDED_EVENT = "plugin:aux-chat/prepended"
+
+
+class _Prepending(Record):
+    shift: int
+    at: int
+
+
+class _Prependings(Record):
+    found: list[_Prepending]
 
 
 class Host:
@@ -98,9 +112,27 @@ class Host:
             raise HostError(f"could not copy the {name}: {failures[name]}")
         return [f"The {name} was not copied: {why}" for name, why in failures.items()]
 
+    async def rename(self, session_id: str, title: str) -> None:
+        changes = {"title": title}
+        await self._link.call("session/configure", object, sessionId=session_id, changes=changes)
+
+    async def locate(
+        self, session_ids: Collection[str]
+    ) -> dict[str, Literal["present", "archived", "gone"]]:
+        """Says where each session is, without reading its log."""
+        return await self._link.call("session/locate", dict[str, str], ids=list(session_ids))
+
+    async def fork_blank(self, parent_id: str) -> str:
+        """Makes an empty child of a session, and returns its id."""
+        return await self._link.call("session/fork-blank", str, sessionId=parent_id)
+
     async def wake(self, session_id: str) -> None:
         """Opens a stored session. Fails with `session/writer-held` if another host has it open."""
         await self._link.call("session/wake", None, sessionId=session_id)
+
+    async def flush(self, session_id: str) -> None:
+        """Returns once all that a live session has logged is on disk."""
+        await self._link.call("session/flush", None, sessionId=session_id)
 
     async def create(self, session_id: str, *, workspace_id: str | None, cwd: str | None) -> None:
         """Makes a blank session in the workspace, or else in `cwd` and any workspace there."""
@@ -220,6 +252,42 @@ class Host:
             dropCache="drop-cache" not in self.missing,
         )
 
+    async def erase_shell_output(self, session_id: str, since_ms: int) -> None:
+        """Deletes the temporary files in which DSH has left the session's long shell output."""
+        async for page in self.log_pages(session_id, shell_output.EVENT_TYPES):
+            shell_output.remove_files(page.events, since_ms)
+
+    async def prepend_history(
+        self,
+        session_id: str,
+        history: Excerpt,
+        *,
+        new_texts: Mapping[str, str],
+        without_commands: Collection[str],
+    ) -> None:
+        """Rewrites a session's log as a branch of `history`, followed by all that it held.
+
+        The log is replaced in one step, and the session is closed. Its settings may then be those
+        of `history`. Messages of a kind in `new_texts` get that text. Unless the session is at
+        rest, the code is `Host.BUSY`.
+        """
+        await self._link.call(
+            "log/prepend",
+            None,
+            sessionId=session_id,
+            history=history,
+            newTexts=new_texts,
+            withoutCommands=list(without_commands),
+            recordType=_PREPENDED_EVENT,
+        )
+
+    async def log_shift(self, session_id: str, since_ms: int = 0) -> int:
+        """Returns how far `prepend_history` has moved a log's positions since that time."""
+        fields = {"shift": "shift", "at": "at"}
+        picks = {"found": Pick(_PREPENDED_EVENT, fields, where={"sessionId": (session_id,)})}
+        rows = await self.read_log(session_id, _Prependings, picks)
+        return sum(each.shift for each in rows.found if each.at >= since_ms)
+
     async def history(
         self,
         session_id: str,
@@ -230,12 +298,15 @@ class Host:
         skip: Collection[str] = (),
         pick: Collection[str] = (),
         reader_id: str | None = None,
+        sizes_chars: int = 0,
+        after_id: str = "",
     ) -> History:
         """Reads what the model sees of a session, now or as of `through_seq`.
 
         The tail holds just over `tail_chars` of the newest messages, each clipped to `clip`, and
         none of a kind in `skip`. All messages of a kind in `pick` come whole. The host keeps this
-        history at hand for as long as the session `reader_id` is live.
+        history at hand for as long as the session `reader_id` is live. `sizes` reaches back as far
+        as a tail of `sizes_chars` would, and `newer` is about what follows the message `after_id`.
         """
         return await self._link.call(
             "history/read",
@@ -247,6 +318,8 @@ class Host:
             clip=clip,
             skip=skip,
             pick=pick,
+            sizesChars=sizes_chars,
+            afterId=after_id,
         )
 
     async def log_pages(

@@ -107,6 +107,8 @@ class Session(Record):
     parent_id: str | None = None
     title: str | None = None
     last_step: StepMark | None = None
+    steps: int = 0
+    """How many steps it has finished."""
     occupancy: Occupancy | None = None
     compacts_at: int | None = None
     """The size in tokens at which DSH compacts it, or at which it overflows. Set if it is live."""
@@ -154,6 +156,35 @@ class Setup(Record):
     """A digest."""
 
 
+class Cache(Record):
+    """What is known of how a model's provider caches requests."""
+
+    api: str | None = None
+    """The wire protocol, such as `openai-responses`. DeepSeek's own adapter names none."""
+    retention: str | None = None
+    """`none`, `short` or `long`, if the user has chosen."""
+
+
+class Size(Record, array_like=True):
+    """The lengths of a message, in UTF-16 units."""
+
+    role: str
+    kind: str
+    is_error: bool
+    text: int
+    calls: int
+    call_chars: int
+    """Of the calls' names and arguments together."""
+
+
+class Newer(Record):
+    """The messages that follow a given one."""
+
+    count: int
+    start: str
+    """The start of the first of them."""
+
+
 class History(Record):
     through_seq: int
     entries: int
@@ -166,6 +197,11 @@ class History(Record):
     setup: Setup | None = None
     """That of the last request, if there was one."""
     compacts_at: int | None = None
+    cache: Cache = msgspec.field(default_factory=Cache)
+    sizes: list[Size] = []
+    last_id: str = ""
+    newer: Newer | None = None
+    """None if no message was named, or if that one has been compacted away."""
 
 
 class Section(Record):
@@ -180,6 +216,10 @@ class Rule(Record):
     """Its steps wait for the plugin, and fail rather than go on without it."""
     denied_tools: dict[str, str] = {}
     """The reason that the model is given, by tool name."""
+    denied_commands: dict[str, str] = {}
+    """The reason that the user is given, by command name."""
+    private_model: bool = False
+    """A model that is chosen in it does not become the default for new sessions."""
     section: Section | None = None
     """Added at the end of its system prompt."""
     reads: list[Excerpt] = []
@@ -204,6 +244,8 @@ class Request(Record):
     excerpts_readable: bool
     measured_tokens: int | None = None
     compacts_at: int | None = None
+    too_long: bool = False
+    """The provider has just refused the previous layout of this request for its size."""
 
 
 class Layout(Record):
@@ -212,6 +254,10 @@ class Layout(Record):
     parts: list[Message | Excerpt]
     tools_of: Excerpt | None = None
     """Declares the tools as that session did."""
+    cache_of: str | None = None
+    """The session to name to a provider that keeps a cache for each."""
+    can_shrink: bool = False
+    """If the provider finds it too long, the plugin is asked again before DSH hears of it."""
 
 
 class Event(Record):

@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING
 from aux_chat import App, Change, Home, hookimpl
 from aux_chat.side_chats import hookspecs, uninstall
 from aux_chat.side_chats.chats import Chats
+from aux_chat.side_chats.chores import Chores
 from aux_chat.side_chats.closing import Closing
 from aux_chat.side_chats.config import Config
+from aux_chat.side_chats.keeping import Keeping
 from aux_chat.side_chats.opening import Opening
+from aux_chat.side_chats.page import Page
 from aux_chat.side_chats.recovery import Recovery
-from aux_chat.side_chats.turns import Turns
+from aux_chat.side_chats.requests import Requests
+from aux_chat.side_chats.syncing import Syncing
+from aux_chat.side_chats.turns import MODEL_EVENT, Turns
 
 if TYPE_CHECKING:
     from aux_chat.testing import Check, ScratchHost
@@ -25,13 +30,25 @@ TOP_LEVEL_CONFIG = True
 def setup(app: App) -> None:
     chats = Chats(app, app.config(Config))
     opening, closing = Opening(chats), Closing(chats)
+    syncing, keeping = Syncing(chats), Keeping(chats)
     command = partial(app.command, internal=True, outlives_session=True)
     command("aux-init", opening.init, "makes this blank session a side chat")
+    command("aux-sync", syncing.sync, "brings this side chat up to date with its parent")
     command("aux-end", closing.end, "deletes this side chat")
-    command("aux-keep", closing.keep, "makes this side chat an ordinary session")
-    app.listen(chats)
-    app.listen(Recovery(chats))
-    app.listen(Turns(chats), claimed_only=True)
+    command("aux-keep", keeping.keep, "makes this side chat an ordinary session")
+
+    page = Page(chats, opening, closing)
+    app.route("/api/aux/open", page.open)
+    app.route("/api/aux/list", page.list_chats)
+    app.route("/api/aux/update", page.update)
+    app.route("/api/aux/close", page.close)
+    app.route("/api/aux/reopen", page.reopen)
+
+    app.watch(MODEL_EVENT)
+    for listeners in (chats, page, Recovery(chats, keeping), Chores(chats, closing, keeping)):
+        app.listen(listeners)
+    for listeners_of_ours in (Turns(chats, syncing), Requests(chats)):
+        app.listen(listeners_of_ours, claimed_only=True)
 
 
 @hookimpl

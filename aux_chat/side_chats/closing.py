@@ -1,10 +1,10 @@
-"""`/aux-end` and `/aux-keep`: the two ways for a side chat to stop being one."""
+"""Deletes side chats: at once for `/aux-end`, and after the time for Undo when a tab is closed."""
 
 from contextlib import suppress
 
-from aux_chat import Call, HostError, Refusal
+from aux_chat import Call, Erased, HostError, Refusal
 from aux_chat.side_chats.chats import Chats
-from aux_chat.side_chats.contract import ClosePayload, EndResult, KeepResult, check_id, check_target
+from aux_chat.side_chats.contract import ChatPayload, EndResult, not_registered
 from aux_chat.side_chats.markers import Marker
 
 
@@ -12,18 +12,12 @@ class Closing:
     def __init__(self, chats: Chats) -> None:
         self._chats = chats
 
-    async def end(self, payload: ClosePayload, call: Call) -> EndResult:
+    async def end(self, payload: ChatPayload, call: Call) -> EndResult:
         async with self._chats.locks[payload.session_id]:
-            marker = await self._owned(payload, call)
-            if marker.state == "open":
+            marker = await self._chats.addressed(payload, call)
+            if marker.state == "open" and marker.closes_at is None:
                 await self._chats.app.check_veto("before_aux_end", **marker.names)
-            marker.state = "ending"
-            with suppress(OSError):  # On a full disk, deleting is the cure.
-                self._chats.markers.save(marker)
-            try:
-                erased = await self._chats.destroy(marker)
-            except (HostError, OSError) as error:
-                raise Refusal("dispose-failed", f"{error}; try again") from None
+            erased = await self.delete(marker)
         return EndResult(
             ok=True,
             session_id=payload.session_id,
@@ -34,27 +28,31 @@ class Closing:
             operation_id=payload.operation_id,
         )
 
-    async def keep(self, payload: ClosePayload, call: Call) -> KeepResult:
-        async with self._chats.locks[payload.session_id]:
-            marker = await self._owned(payload, call)
-            if marker.state != "open":
-                raise _not_registered(payload)
-            # DSH lists no blank session, and would hand this one out as the next new session.
-            if not marker.turn:
-                raise Refusal(
-                    "invalid-request", "there is nothing to keep until a question is asked"
-                )
-            await self._chats.keep(marker)
-        return KeepResult(True, payload.session_id, payload.operation_id)
+    async def delete_later(self, marker: Marker, delay_ms: int) -> None:
+        """Queues a deletion, which happens whatever becomes of the page or of DSH."""
+        chats = self._chats
+        await chats.app.check_veto("before_aux_end", **marker.names)
+        marker.closes_at = chats.host.now_ms() + delay_ms
+        chats.markers.save(marker)
+        chats.has_chores.set()
+        await chats.publish(marker)
 
-    async def _owned(self, payload: ClosePayload, call: Call) -> Marker:
-        check_id("sessionId", payload.session_id)
-        marker = await self._chats.owned(payload.session_id)
-        if marker is None:
-            raise _not_registered(payload)
-        check_target(payload.session_id, call.session_id)
-        return marker
+    async def undo(self, marker: Marker) -> None:
+        marker.closes_at = None
+        await self._chats.markers.save_durably(marker)
+        await self._chats.publish(marker)
 
-
-def _not_registered(payload: ClosePayload) -> Refusal:
-    return Refusal("not-registered", f"{payload.session_id} is gone, or is not a side chat")
+    async def delete(self, marker: Marker) -> Erased:
+        chats = self._chats
+        # A claimed session stays so, or a restart would delete it without seeing that it is blank.
+        if marker.state == "open":
+            marker.state = "ending"
+            with suppress(OSError):  # On a full disk, deleting is the cure.
+                chats.markers.save(marker)
+        try:
+            return await chats.destroy(marker)
+        except (HostError, OSError) as error:
+            if isinstance(error, HostError) and error.code == "not-blank":
+                await chats.disown(marker)
+                raise not_registered(marker.session_id) from None
+            raise Refusal("dispose-failed", f"{error}; try again") from None

@@ -12,4 +12,6 @@ class Config(Payload):
     mirror_history: bool = True
     mirror_max_chars: Annotated[int, Meta(ge=1)] = 100_000
     share_prefix: bool = True
-    share_max_idle_ms: Annotated[int, Meta(ge=0)] = 3_600_000
+    share_max_idle_ms: Annotated[int, Meta(ge=0)] | None = None
+    """None follows the provider."""
+    read_only: bool = False

@@ -17,6 +17,10 @@ class InitPayload(Payload):
     mirror_of: str
     mode: Literal["create", "reclaim"] = "create"
     request_id: str | UnsetType = UNSET
+    resumable: bool = False
+    """Once it has been used, it outlasts a restart of DSH."""
+    follow: bool = False
+    """It catches up with its parent before each question."""
 
 
 class Info(Record, kw_only=True):
@@ -32,7 +36,7 @@ class Info(Record, kw_only=True):
 
 
 class Inherited(Record):
-    """The logged mirror, measured."""
+    """The mirror, measured."""
 
     form: Form
     entries: int
@@ -60,7 +64,7 @@ class InitResult(Record):
     reclaimed: Literal[True] | UnsetType = UNSET
 
 
-class ClosePayload(Operation):
+class ChatPayload(Operation):
     session_id: str
 
 
@@ -78,6 +82,20 @@ class KeepResult(Record):
     ok: Literal[True]
     session_id: str
     operation_id: str | UnsetType = UNSET
+
+
+class SyncResult(Record):
+    ok: Literal[True]
+    session_id: str
+    moved: bool
+    """False if the parent has had no message since."""
+    inherited: Inherited
+    shared: Shared
+    operation_id: str | UnsetType = UNSET
+
+
+def not_registered(session_id: str) -> Refusal:
+    return Refusal("not-registered", f"{session_id} is gone, or is not a side chat")
 
 
 def check_id(field: str, text: str) -> None:

@@ -1,9 +1,7 @@
-"""Reads the parent: once at init to freeze what is inherited, and again to log the mirror."""
+"""Reads the parent: to take a snapshot of it, and to make the mirror from a snapshot."""
 
-from loguru import logger
-
-from aux_chat import History, Host, HostError, Session
-from aux_chat.side_chats import mirror, sharing
+from aux_chat import History, Host, Session
+from aux_chat.side_chats import caching, mirror, sharing
 from aux_chat.side_chats.config import Config
 from aux_chat.side_chats.contract import Inherited, Obstacle
 from aux_chat.side_chats.markers import Inheritance, Marker
@@ -11,80 +9,86 @@ from aux_chat.side_chats.markers import Inheritance, Marker
 _NOT_CONVERSATION = (*sharing.STANDING_KINDS, "time-context", "tool-registry")
 
 
-async def inherit(
-    host: Host, config: Config, marker: Marker, parent: Session, kept_parent: Marker | None
-) -> Inherited:
-    """Fills in the marker's inheritance, and its forecast of whether the prefix is shared."""
-    if not config.mirror_history:
-        marker.obstacle = "off"
-        return mirror.NOTHING
-    frozen = marker.inheritance = Inheritance(max_chars=config.mirror_max_chars)
-    base = kept_parent.inheritance if kept_parent and kept_parent.shared.active else Inheritance()
-    pick = (*sharing.STANDING_KINDS, mirror.KIND) if base.prefix else sharing.STANDING_KINDS
-    try:
-        history = await _read(host, marker, frozen.max_chars, frozen.max_chars, pick)
-    except HostError as error:
-        logger.warning("cannot read the history of {}: {}", parent.id, error)
-        marker.obstacle = "unreadable"
-        frozen.digest, inherited = mirror.digest(History(0, 0, 0, [], [], []), frozen.max_chars)
-        return inherited
+class Reader:
+    def __init__(self, host: Host, config: Config) -> None:
+        self._host = host
+        self._config = config
 
-    frozen.through_seq = history.through_seq
-    frozen.prefix = sharing.freeze(parent, history, base.prefix, base.digest)
-    if planned := mirror.transcript(history, frozen.max_chars):
-        _, inherited = planned
-    else:
+    async def present(self, marker: Marker) -> History:
+        """Reads the parent as it is now, without the text of its conversation."""
+        return await self._host.history(
+            marker.parent_id,
+            reader_id=marker.session_id,
+            tail_chars=-1,
+            clip=0,
+            skip=_NOT_CONVERSATION,
+            pick=sharing.STANDING_KINDS,
+            sizes_chars=self._config.mirror_max_chars,
+            after_id=marker.answered_id,
+        )
+
+    async def take_snapshot(self, marker: Marker, parent: Session, history: History) -> None:
+        """Moves the marker to that history, and forecasts whether it will be shared."""
+        before = marker.inheritance
+        max_chars = before.max_chars or self._config.mirror_max_chars
+        if history.compacts_at:  # The mirror may take half of a small window.
+            max_chars = min(max_chars, history.compacts_at * sharing.CHARS_PER_TOKEN // 2)
+        snapshot = marker.inheritance = Inheritance(
+            through_seq=history.through_seq,
+            max_chars=max_chars,
+            digest=before.digest,
+            prefix=sharing.freeze(parent, history),
+            inherited=mirror.measure(history, max_chars),
+            last_id=history.last_id,
+            steps=parent.steps,
+            running=parent.running,
+        )
+        marker.asked = marker.mirror_is_logged = False
+        marker.obstacle = self._forecast(marker, parent, history)
+        if marker.obstacle or snapshot.inherited is None:
+            text, snapshot.inherited = await self.mirror(marker)
+            if snapshot.inherited.form == "summary" and marker.result is None:
+                snapshot.digest = text
+
+    async def mirror(self, marker: Marker) -> tuple[str, Inherited]:
+        """Makes the transcript of the marker's snapshot or, if none fits, a digest."""
+        limit = marker.inheritance.max_chars
+        if made := mirror.transcript(await self._tail(marker, limit, limit), limit):
+            return made
         # One character more than is kept, so that the digest can mark the cut.
-        starts = await _read(host, marker, mirror.DIGEST_CHARS, mirror.DIGEST_ENTRY_CHARS + 1)
-        frozen.digest, inherited = mirror.digest(starts, frozen.max_chars)
-    marker.obstacle = _forecast(config, frozen.prefix, parent, history, inherited, host.now_ms())
-    return inherited
+        starts = await self._tail(marker, mirror.DIGEST_CHARS, mirror.DIGEST_ENTRY_CHARS + 1)
+        return mirror.digest(starts, limit)
 
+    def is_cold(self, marker: Marker, prefix: sharing.Prefix, last_request_at: int) -> bool:
+        """Whether the cache has probably expired, and the history costs more than the mirror."""
+        lifetime = self._config.share_max_idle_ms
+        if lifetime is None:
+            lifetime = caching.lifetime_ms(prefix.cache)
+        inherited = marker.inheritance.inherited
+        is_long = inherited is None or inherited.truncated
+        return is_long and self._host.now_ms() - last_request_at > lifetime
 
-async def mirror_text(host: Host, marker: Marker) -> str | None:
-    if marker.result is None or marker.result.downgrade != "full":
+    def _forecast(self, marker: Marker, parent: Session, history: History) -> Obstacle | None:
+        prefix = marker.inheritance.prefix
+        if not self._config.share_prefix:
+            return "off"
+        if prefix is None:
+            return "empty"
+        if self.is_cold(marker, prefix, prefix.last_request_at):
+            return "cold"
+        if sharing.nears_limit(prefix.tokens, history.compacts_at, marker.refused_tokens):
+            return "context-full"
+        if sharing.selects_another_model(prefix, marker.model or parent.settings.model):
+            return "model"
         return None
-    limit = marker.inheritance.max_chars
-    planned = mirror.transcript(await _read(host, marker, limit, limit), limit)
-    return planned[0] if planned else None
 
-
-def is_cold(config: Config, inherited: Inherited, idle_ms: int) -> bool:
-    """Whether the cache has probably expired, and the history would cost more than the mirror."""
-    return inherited.truncated and idle_ms > config.share_max_idle_ms
-
-
-def _forecast(
-    config: Config,
-    prefix: sharing.Prefix | None,
-    parent: Session,
-    history: History,
-    inherited: Inherited,
-    now_ms: int,
-) -> Obstacle | None:
-    if not config.share_prefix:
-        return "off"
-    if prefix is None:
-        return "empty"
-    if is_cold(config, inherited, now_ms - prefix.last_request_at):
-        return "cold"
-    if sharing.nears_compaction(prefix.tokens, history.compacts_at):
-        return "context-full"
-    if sharing.selects_another_model(prefix, parent.settings.model):
-        return "model"
-    return None
-
-
-async def _read(
-    host: Host, marker: Marker, tail_chars: int, clip: int, pick: tuple[str, ...] = ()
-) -> History:
-    return await host.history(
-        marker.parent_id,
-        through_seq=marker.inheritance.through_seq,
-        reader_id=marker.session_id,
-        tail_chars=tail_chars,
-        # The host counts UTF-16 units, so a clipped entry must be too long even if all are pairs.
-        clip=2 * clip,
-        skip=_NOT_CONVERSATION,
-        pick=pick,
-    )
+    async def _tail(self, marker: Marker, tail_chars: int, clip: int) -> History:
+        return await self._host.history(
+            marker.parent_id,
+            through_seq=marker.inheritance.through_seq,
+            reader_id=marker.session_id,
+            tail_chars=tail_chars,
+            # The host counts UTF-16 units, so a clipped entry must be too long even in pairs.
+            clip=2 * clip,
+            skip=_NOT_CONVERSATION,
+        )

@@ -1,14 +1,17 @@
 """`/aux-init`: adopts a blank session as a side chat, or reclaims one."""
 
+import anyio
 from loguru import logger
 from msgspec import UNSET, structs
 
-from aux_chat import Call, HostError, Refusal, Session, Settings
-from aux_chat.side_chats.chats import Chats
+from aux_chat import Call, History, HostError, Permissions, Refusal, Session, Settings
+from aux_chat.side_chats import mirror
+from aux_chat.side_chats.chats import Chats, title_about
 from aux_chat.side_chats.contract import Info, InitPayload, InitResult, check_id, check_target
-from aux_chat.side_chats.inheritance import inherit
-from aux_chat.side_chats.markers import Marker
-from aux_chat.toolkit import is_chinese, shorten, together, translate
+from aux_chat.side_chats.markers import Inheritance, Marker
+from aux_chat.toolkit import shorten, together
+
+_CLEAN_UP_SECONDS = 5
 
 
 class Opening:
@@ -70,19 +73,25 @@ class Opening:
             parent_id=payload.mirror_of,
             state="claimed",
             generation=self._host.generation,
+            resumable=payload.resumable,
+            follows=payload.follow,
         )
         await self._chats.app.check_veto("before_aux_init", **marker.names)
         try:
             return await self._adopt(marker, child, parent)
-        except Exception as error:
-            marker.state = "claimed"
-            try:
-                await self._chats.destroy(marker)
-            except HostError:  # It has taken a message meanwhile, and so it stays.
-                await self._chats.disown(marker)
+        except BaseException as error:
+            with anyio.move_on_after(_CLEAN_UP_SECONDS, shield=True):
+                await self._clean_up(marker)
             if isinstance(error, HostError) and error.code == "not-blank":
                 raise _not_blank(child) from None
             raise
+
+    async def _clean_up(self, marker: Marker) -> None:
+        marker.state = "claimed"
+        try:
+            await self._chats.destroy(marker)
+        except HostError:  # It has taken a message meanwhile, and so it stays.
+            await self._chats.disown(marker)
 
     async def _parent(self, parent_id: str) -> Session | str:
         """Describes the parent, or says why it cannot. The contract has other checks come first."""
@@ -95,50 +104,57 @@ class Opening:
         chats = self._chats
         if isinstance(parent, str):
             raise Refusal("mirror-missing", parent)
-        parent_marker = chats.markers.get(parent.id)
-        if parent_marker and not parent_marker.kept:
+        if chats.markers.get(parent.id):
             raise Refusal("nested-aux", f"{parent.id} is a side chat itself")
         chats.markers.save(marker)
         await together(
-            self._set_up(marker, child, parent, parent_marker),
-            chats.hide(child.id, only_if_blank=True),
+            self._set_up(marker, child, parent), chats.hide(child.id, only_if_blank=True)
         )
         marker.state = "open"
         chats.markers.save(marker)
         assert marker.result
         return marker.result
 
-    async def _set_up(
-        self, marker: Marker, child: Session, parent: Session, parent_marker: Marker | None
-    ) -> None:
-        chats = self._chats
+    async def _set_up(self, marker: Marker, child: Session, parent: Session) -> None:
+        chats, settings = self._chats, parent.settings
+        if chats.config.read_only:
+            settings = structs.replace(settings, permissions=Permissions("read-only"))
+        marker.model = settings.model
         # From here on, a step of the session waits for the lock that we hold.
         await chats.enforce(marker, only_if_blank=True)
-        inherited, warnings, added = await together(
-            inherit(self._host, chats.config, marker, parent, parent_marker),
-            self._copy_settings(parent, child),
+        _, warnings, added = await together(
+            self._inherit(marker, parent),
+            self._host.copy_settings(settings, child, title_about(parent.title)),
             chats.app.collect("mirror_text", **marker.names),
         )
-        marker.added_text = "\n\n".join(map(str, added))
+        # With no warning, the child now has exactly those settings.
+        if warnings and (described := await self._host.describe(child.id)):
+            settings = described.settings
         if marker.obstacle == "unreadable":
             warnings.append("The main session's history could not be read.")
-        # With no warning, the child now has exactly the parent's settings.
-        like = (warnings and await self._host.describe(child.id)) or parent
+        marker.added_text = "\n\n".join(map(str, added))
         marker.result = InitResult(
             ok=True,
-            info=self._info(marker, like.settings, self._host.now_ms()),
-            warnings=warnings,
-            downgrade=inherited.form,
-            inherited=inherited,
+            info=self._info(marker, settings, self._host.now_ms()),
+            warnings=[*warnings, *self._host.lacks()],
+            downgrade=marker.inherited.form,
+            inherited=marker.inherited,
             shared=marker.shared,
         )
         await together(chats.enforce(marker), chats.publish(marker))
 
-    async def _copy_settings(self, parent: Session, child: Session) -> list[str]:
-        """Gives the child its parent's settings and a title, and returns any warnings."""
-        label = translate("sideChat", chinese=is_chinese(parent.title or ""))
-        title = " · ".join(filter(None, [label, parent.title]))
-        return [*await self._host.copy_settings(parent.settings, child, title), *self._host.lacks()]
+    async def _inherit(self, marker: Marker, parent: Session) -> None:
+        parents, config = self._chats.parents, self._chats.config
+        if not config.mirror_history:
+            marker.obstacle = "off"
+            return
+        try:
+            await parents.take_snapshot(marker, parent, await parents.present(marker))
+        except HostError as error:
+            logger.warning("cannot read the history of {}: {}", parent.id, error)
+            digest, inherited = mirror.digest(History(0, 0, 0, [], [], []), config.mirror_max_chars)
+            marker.inheritance = Inheritance(digest=digest, inherited=inherited)
+            marker.obstacle = "unreadable"
 
     def _info(self, marker: Marker, settings: Settings, created_at: int) -> Info:
         return Info(

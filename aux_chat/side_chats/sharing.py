@@ -6,15 +6,28 @@ Pure functions. A `Prefix` holds positions and digests, never the parent's text.
 from collections.abc import Iterable
 from hashlib import sha256
 
-from aux_chat import Excerpt, History, Layout, Message, Model, Record, Request, Session, Setup
-from aux_chat.side_chats import mirror
+import msgspec
+
+from aux_chat import (
+    Cache,
+    Excerpt,
+    History,
+    Layout,
+    Message,
+    Model,
+    Record,
+    Request,
+    Session,
+    Setup,
+)
+from aux_chat.side_chats import caching, mirror
 from aux_chat.side_chats.contract import Obstacle
 
 SYSTEM = "system-prompt"
 STANDING_KINDS = (SYSTEM, "runtime-context", "agent-instructions", "skill-catalog")
 """What the host tells every session by itself, each holding until the next on its topic."""
 
-_CHARS_PER_TOKEN = 2  # Errs towards too many, also for Chinese.
+CHARS_PER_TOKEN = 2  # Errs towards too many, also for Chinese.
 _MAX_MARGIN_TOKENS = 32_000
 
 
@@ -28,37 +41,35 @@ class Prefix(Record):
     chars: int
     tokens: int
     last_request_at: int
+    cache: Cache = msgspec.field(default_factory=Cache)
 
     @property
     def excerpts(self) -> list[Excerpt]:
         return [part for part in self.parts if isinstance(part, Excerpt)]
 
 
-def freeze(parent: Session, history: History, base: Prefix | None, digest: str) -> Prefix | None:
-    """Fixes the history that a side chat will share.
-
-    `base` and `digest` are the parent's own, if it is a kept side chat that shares a prefix.
-    """
+def freeze(parent: Session, history: History) -> Prefix | None:
+    """Fixes the history that a side chat will share."""
     if history.setup is None or parent.last_step is None or not history.entries:
         return None
-    standing = dict(base.standing) if base else {}
-    repeated = _repeats(history.picked, standing, digest)
-    excerpt = Excerpt(parent.id, history.through_seq, tuple(repeated) if base else ())
+    standing: dict[str, str] = {}
+    _repeats(history.picked, standing, "")
+    excerpt = Excerpt(parent.id, history.through_seq)
     # A request may not leave a call unanswered, and cutting it would hide what the parent is at.
     placeholders = [
         Message("tool", "Still running in the main session.", role="tool", call_id=call_id)
         for call_id in history.open_calls
     ]
-    chars = history.chars + (base.chars if base else 0)
     return Prefix(
-        parts=[*(base.parts if base else []), excerpt, *placeholders],
-        tools_of=base.tools_of if base and base.setup.tools == history.setup.tools else excerpt,
+        parts=[excerpt, *placeholders],
+        tools_of=excerpt,
         setup=history.setup,
         standing=standing,
-        messages=history.entries + (base.messages if base else 0),
-        chars=chars,
-        tokens=parent.occupancy.tokens if parent.occupancy else chars // _CHARS_PER_TOKEN,
+        messages=history.entries,
+        chars=history.chars,
+        tokens=parent.occupancy.tokens if parent.occupancy else history.chars // CHARS_PER_TOKEN,
         last_request_at=parent.last_step.time,
+        cache=history.cache,
     )
 
 
@@ -66,7 +77,9 @@ def lay_out(prefix: Prefix, request: Request, digest: str, note: list[Message]) 
     same_tools = request.setup.tools == prefix.setup.tools
     return Layout(
         [*prefix.parts, *note, *_own(prefix, request, digest)],
-        prefix.tools_of if same_tools else None,
+        tools_of=prefix.tools_of if same_tools else None,
+        cache_of=prefix.tools_of.session_id if caching.is_keyed_by_session(prefix.cache) else None,
+        can_shrink=True,
     )
 
 
@@ -91,14 +104,12 @@ def selects_another_model(prefix: Prefix, selected: Model) -> bool:
 
 def tokens_if_shared(prefix: Prefix, request: Request, digest: str) -> int:
     own = sum(message.size for message in _own(prefix, request, digest))
-    return max(prefix.tokens + own // _CHARS_PER_TOKEN, request.measured_tokens or 0)
+    return max(prefix.tokens + own // CHARS_PER_TOKEN, request.measured_tokens or 0)
 
 
-def nears_compaction(tokens: int, compacts_at: int | None) -> bool:
-    """Whether sharing must stop, as a compaction is near and cannot shrink the shared part."""
-    return compacts_at is not None and (
-        tokens >= compacts_at - min(_MAX_MARGIN_TOKENS, compacts_at // 10)
-    )
+def nears_limit(tokens: int, *limits: int | None) -> bool:
+    """Whether sharing must stop, since a compaction could not shrink the shared part."""
+    return any(tokens >= each - min(_MAX_MARGIN_TOKENS, each // 10) for each in limits if each)
 
 
 def _own(prefix: Prefix, request: Request, digest: str) -> list[Message]:

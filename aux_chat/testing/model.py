@@ -24,6 +24,8 @@ class Reply:
     hold: threading.Event | None = None
     """The reply waits until this is set."""
     stop_reason: str | None = None
+    error: str | None = None
+    """The provider refuses the request, with this message."""
 
 
 @dataclass
@@ -101,8 +103,12 @@ class ScriptedModel:
                     for event in _events(request, reply)
                 )
                 with suppress(ConnectionError):  # The turn was stopped.
-                    self.send_response(200)
-                    self.send_header("content-type", "text/event-stream")
+                    if reply.error:
+                        error = {"type": "invalid_request_error", "message": reply.error}
+                        stream = json.dumps({"type": "error", "error": error})
+                    self.send_response(400 if reply.error else 200)
+                    content_type = "application/json" if reply.error else "text/event-stream"
+                    self.send_header("content-type", content_type)
                     self.end_headers()
                     self.wfile.write(stream.encode())
 

@@ -1,6 +1,5 @@
 """Keeps work apart, or runs it side by side."""
 
-import asyncio
 from collections.abc import Awaitable, Hashable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -24,8 +23,18 @@ async def together(*work: Awaitable[Any]) -> list[Any]:
     An error is raised only once all are done, since the host would carry on with a cancelled call
     while the caller cleans up after it.
     """
-    results = await asyncio.gather(*work, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
+    results: list[Any] = [None] * len(work)
+    errors: list[Exception] = []
+
+    async def run(index: int) -> None:
+        try:
+            results[index] = await work[index]
+        except Exception as error:
+            errors.append(error)
+
+    async with anyio.create_task_group() as tasks:
+        for index in range(len(work)):
+            tasks.start_soon(run, index)
+    if errors:
+        raise errors[0]
     return results

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import anyio
@@ -34,6 +35,8 @@ class Histories:
         self._app = app
         self._max_bytes = max_bytes
         self._held: dict[str, _Held] = {}
+        self._shifts: dict[str, int] = {}
+        """How far the position in each link of format 1 has moved, by the session that has it."""
 
     async def chain(self, session_id: str) -> Chain:
         """Returns a session with its predecessors. A side chat's predecessor is its parent."""
@@ -62,6 +65,11 @@ class Histories:
         self._held.pop(session_id, None)
 
     @hookimpl
+    def log_replaced(self, session_id: str) -> None:
+        self._held.pop(session_id, None)
+        self._shifts.clear()
+
+    @hookimpl
     async def run(self) -> None:
         while True:
             await anyio.sleep(_IDLE_SECONDS / 10)
@@ -69,11 +77,19 @@ class Histories:
 
     async def _predecessor(self, log: Log) -> tuple[str, int] | None:
         if log.link:
-            return log.link.session_id, log.link.through_seq
+            return log.link.session_id, log.link.through_seq + await self._shift(log, log.link)
         origin = await self._app.origin(log.session_id)
         if origin and origin.through_seq is not None:
             return origin.parent_id, origin.through_seq
         return None
+
+    async def _shift(self, log: Log, link: Link) -> int:
+        """Only a link of format 1 can lead to a kept side chat whose log was rewritten later."""
+        if link.number is None and log.session_id not in self._shifts:
+            with suppress(HostError):  # The read that follows fails too, and the chain says so.
+                shift = await self._app.host.log_shift(link.session_id, log.started_at or 0)
+                self._shifts[log.session_id] = shift
+        return self._shifts.get(log.session_id, 0)
 
     async def _read(self, session_id: str, through_seq: int | None) -> Log:
         held = self._held.get(session_id)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from aux_chat import FROM_PLUGIN, VIEW_EVENT, Host, Pick, Record
+from aux_chat import FROM_PLUGIN, VIEW_EVENT, Host, Pick, Record, hookimpl
 
 SUCCESSOR_KEY = "handoffTo"
 DECLINED_KEY = "handoffDeclined"
@@ -78,6 +78,10 @@ class MarkReader:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._known: dict[str, Marks] = {}
+
+    @hookimpl
+    def log_replaced(self, session_id: str) -> None:
+        self._known.pop(session_id, None)
 
     async def read(self, session_id: str) -> Marks:
         before = self._known.get(session_id, Marks())

@@ -57,7 +57,7 @@ class Monitor:
             logger.exception("{} could not be judged", session_id)
 
     async def _judge(self, session_id: str, seq: int) -> None:
-        if await self._app.is_aux(session_id):
+        if await self._app.origin(session_id):
             return
         session = await self._app.host.describe(session_id)
         if session is None or session.subagent:

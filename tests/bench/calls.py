@@ -57,7 +57,6 @@ class Round:
         self.command("aux-keep", kept, sessionId=kept)
         for session in (kept, spare):
             host.execute(session, "/bare-end")
-        host.marker(kept).unlink()
 
     def reading(self):
         parent = self.parent

@@ -73,4 +73,5 @@ def window(context, host, parent, tmp_path):
     window.leave_screenshot(tmp_path / "window.png")
     if not window.page.is_closed():
         window.page.unroute_all()
+        window.page.set_viewport_size(VIEWPORT)
     assert window.errors == []

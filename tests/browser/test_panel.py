@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -23,7 +24,7 @@ def test_a_typed_question_is_answered_aside(window, host, parent):
     log = host.events(parent)
     aux = window.open_side_chat(how=lambda: window.send(window.main_input, "/aux Which port?"))
     expect(window.panel).to_contain_text("Done.")
-    expect(window.status).to_have_text("Sees the main chat as it was when opened (2 messages).")
+    expect(window.status).to_contain_text("Sees the whole main chat (2 messages).")
     expect(window.tabs.last).to_contain_text("Which port?")
     expect(window.side_input).to_be_focused()
     expect(window.main_input).to_have_text("")
@@ -105,6 +106,13 @@ def test_selected_text_is_quoted(window):
     expect(window.side_input).to_contain_text("7413.> Done.")
 
 
+def test_a_typed_question_quotes_what_was_selected_before(window, host):
+    window.select("The staging port is 7413.")
+    aux = window.open_side_chat(how=lambda: window.send(window.main_input, "/aux Is that open?"))
+    assert wait_for(lambda: host.said(aux)) == ["> The staging port is 7413.\n\nIs that open?"]
+    expect(window.tabs.last).to_contain_text("Is that open?")
+
+
 def test_bring_back_adds_to_the_draft_and_sends_nothing(window, host, parent):
     window.main_input.fill("Half a thought")
     aux = window.open_side_chat()
@@ -153,13 +161,75 @@ def test_ten_opens_and_reloads_on_a_huge_parent_leave_one_small_session(window, 
     assert sum(path.stat().st_size for path in host.home.rglob(f"{aux}/*")) < 10_000
 
 
-def test_the_status_line_follows_a_fallback(window, host):
-    aux = window.open_side_chat("One?")
-    host.select_model(aux, PRO)
-    window.send(window.side_input, "Two?")
-    expect(window.status).to_have_text(
+def test_the_status_line_says_what_another_model_will_lose_before_it_is_asked(window, host):
+    host.select_model(window.open_side_chat("One?"), PRO)
+    expect(window.status).to_contain_text(
         "Has a text copy of the main chat (2 messages). The model or effort differs."
     )
+
+
+def test_it_says_how_far_behind_it_is_and_catches_up_unless_pinned(window, host, parent, tmp_path):
+    aux = window.open_side_chat("One?")
+    expect(window.status).to_contain_text("Up to date.")
+    host.use_tool(parent, "glob", pattern="*.toml")
+    expect(window.status).to_contain_text("2 steps behind. Catches up when you ask.")
+    window.page.screenshot(path=tmp_path / "behind.png")
+    window.send(window.side_input, "What did it just do?")
+    expect(window.status).to_contain_text("Up to date.")
+    wait_for(lambda: "*.toml" in host.last_prompt(aux))
+
+    window.button("Pin").click()
+    expect(window.button("Unpin")).to_be_visible()
+    host.ask(parent, "Now the firewall.")
+    window.send(window.side_input, "And now?")
+    wait_for(lambda: "And now?" in host.last_prompt(aux))
+    assert "firewall" not in host.last_prompt(aux)
+    expect(window.status).to_contain_text("1 step behind. Pinned.")
+
+
+def test_a_chat_that_waits_for_the_user_is_marked(window, host):
+    waiting = window.open_side_chat("One?")
+    window.open_side_chat("Two?")
+    question = {"questions": [{"id": "q", "question": "Blue or green?"}]}
+    host.model.queue(waiting, Reply(calls=[("ask_user_question", question)]))
+    host.prompt(waiting, "Paint it.")
+    expect(window.tabs.filter(has_text="One?")).to_contain_text("●")
+    host.stop_turn(waiting)
+    expect(window.tabs.filter(has_text="One?")).not_to_contain_text("●")
+
+
+def test_what_cannot_work_in_it_is_not_in_its_menu(window):
+    window.open_side_chat()
+    window.page.keyboard.type("/")
+    options = window.page.get_by_role("option")
+    expect(options.filter(has_text=re.compile("compact", re.I))).to_have_count(1)
+    expect(options.filter(has_text=re.compile("goal|handoff", re.I))).to_have_count(0)
+    window.page.keyboard.press("Escape")
+
+
+def test_bring_back_is_seen_in_a_narrow_window_and_behind_a_question(
+    window, host, parent, tmp_path
+):
+    aux = window.open_side_chat("Which port?")
+    question = {"questions": [{"id": "q", "question": "Blue or green?"}]}
+    host.model.queue(parent, Reply(calls=[("ask_user_question", question)]))
+    host.prompt(parent, "Paint it.")
+    expect(window.main_input).to_be_hidden()
+    window.button("Bring back").click()
+    expect(window.toast).to_contain_text("Added to the main draft")
+    assert window.focused_composer() == aux
+    host.stop_turn(parent)
+    expect(window.main_input).to_have_text("Done.")
+
+    window.page.set_viewport_size({"width": 700, "height": 800})
+    window.page.wait_for_timeout(500)
+    window.page.screenshot(path=tmp_path / "narrow.png")
+    if not window.panel.count():
+        window.page.get_by_label("Open right sidebar").click()
+    window.button("Bring back").click()
+    window.wait_for(lambda: window.focused_composer() == parent)
+    window.main_input.click(trial=True)
+    expect(window.main_input).to_have_text("Done.Done.")
 
 
 def test_warnings_are_shown(window, host, parent):
@@ -171,7 +241,7 @@ def test_warnings_are_shown(window, host, parent):
 def test_it_speaks_chinese_in_the_dark_and_sends_nothing_while_composing(open_window, host, parent):
     window = open_window(host, parent, locale="zh-CN", color_scheme="dark")
     aux = window.open_side_chat()
-    expect(window.status).to_contain_text("可见打开时的主对话")
+    expect(window.status).to_contain_text("可见完整的主对话")
     devtools = window.page.context.new_cdp_session(window.page)
     devtools.send(
         "Input.imeSetComposition", {"text": "duan", "selectionStart": 4, "selectionEnd": 4}

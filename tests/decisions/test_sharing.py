@@ -61,6 +61,30 @@ def test_a_long_parent_that_has_gone_cold_is_not_shared(start_host):
     assert obstacle(host, rewarmed) is None
 
 
+@pytest.mark.parametrize(
+    ("cache", "minutes"),
+    [
+        ({}, 60),
+        ({"api": "anthropic-messages"}, 5),
+        ({"api": "anthropic-messages", "retention": "long"}, 60),
+        ({"api": "openai-responses"}, 10),
+    ],
+)
+def test_the_caches_lifetime_is_the_providers(start_host, cache, minutes):
+    host = start_host({"mirrorMaxChars": 2000})
+    parent = host.new_session(*["lorem ipsum " * 80] * 4)
+    host.dsh.all[parent].cache = cache
+    host.skip(60 * minutes - 10)
+    assert obstacle(host, warm := host.new_aux(parent)) is None
+    assert host.dsh.all[warm].layout["cacheOf"] == (parent if minutes == 10 else None)
+    host.skip(20)
+    assert obstacle(host, cold := host.new_aux(parent)) == "cold"
+
+    host.ask(parent, "Warm again.")
+    assert host.sync(cold)["shared"]["active"]
+    assert obstacle(host, cold) is None
+
+
 def test_it_holds_across_a_new_sidecar_until_it_is_turned_off(host, parent):
     aux = host.new_aux(parent, "One?")
     host.restart(host_too=False)

@@ -68,10 +68,12 @@ class Keep(End):
         with suppress(CommandError):
             self.act()
         if aux not in host.sessions():
-            assert (victim, self.answered, self.at <= 0) == ("host", False, True)
+            assert (victim, self.answered, self.at <= 2) == ("host", False, True)
             return
+        assert not host.marker(aux).exists()
         host.ask(aux, "Still there?")
-        assert "7413" in host.last_prompt(aux)
+        assert host.last_prompt(aux).count("7413") == 1
+        assert f"Secret of {aux}." in host.last_prompt(aux)
         assert "<side-chat>" not in host.last_prompt(aux)
         assert aux not in host.archived()
 

@@ -65,6 +65,7 @@ def test_a_plugin_hears_events_and_can_tell_a_side_chat(host, parent):
     assert report(aux)["aux"]
     host.keep(aux)
     assert not report(aux)["aux"]
+    assert "log replaced" in report(aux)["heard"]
 
 
 def test_a_handler_that_raises_gives_internal(host, parent):

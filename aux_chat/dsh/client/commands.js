@@ -10,7 +10,15 @@ export class CommandError extends Error {
   }
 }
 
-export const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) =>
+const CODE = /^aux-chat\/([a-z-]+): /
+
+const refused = (/** @type {string} */ text) => new CommandError(text, CODE.exec(text)?.[1])
+
+/** @param {string} name of a command or route */
+const unavailable = (name) =>
+  new CommandError(t(name.startsWith('aux') ? 'unavailable' : 'handoff.unavailable'))
+
+const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) =>
   `/${name} ${JSON.stringify(payload)}`
 
 /**
@@ -23,10 +31,9 @@ export const commandLine = (/** @type {string} */ name, /** @type {object} */ pa
 export async function execute(ctx, sessionId, line) {
   const reply = await ctx.remote.commands.execute(sessionId, line, [])
   if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
-  if (!reply.value)
-    throw new CommandError(t(line.startsWith('/aux') ? 'unavailable' : 'handoff.unavailable'))
+  if (!reply.value) throw unavailable(line.slice(1))
   const { kind, text } = reply.value.result
-  if (kind === 'error') throw new CommandError(text, /^aux-chat\/([a-z-]+):/.exec(text)?.[1])
+  if (kind === 'error') throw refused(text)
   return text
 }
 
@@ -57,8 +64,8 @@ export async function post(path, body) {
   if (response.ok) return response.json()
   // A refusal of ours says why. DSH's own answer is not JSON.
   const refusal = await response.json().catch(() => null)
-  throw new CommandError(refusal?.error ?? `${path}: ${response.status}`)
+  throw refusal?.error ? refused(refusal.error) : unavailable(path)
 }
 
 /** An error's text without the code at its start, which is there for programs. */
-export const withoutCode = (/** @type {string} */ text) => text.replace(/^aux-chat\/[a-z-]+: /, '')
+export const withoutCode = (/** @type {string} */ text) => text.replace(CODE, '')

@@ -1,6 +1,6 @@
 // Reads and adds to what is typed in a composer.
 
-import { conversationAround } from './internals.js'
+import { conversationAround, isInComposer } from './internals.js'
 
 /** @typedef {import('./types.js').Context} Context */
 
@@ -19,13 +19,13 @@ export function addToDraft(/** @type {any} */ composer, /** @type {string} */ te
   composer.setDraft({ ...typed, text: typed.text.trim() ? `${typed.text}\n\n${text}` : text })
 }
 
-/** The selected text, if it is in that session's conversation. */
-export function selectionIn(/** @type {string} */ sessionId) {
+/** The selected text, if it is in that session's transcript. */
+export function selectionIn(/** @type {string | undefined} */ sessionId) {
   const selection = getSelection()
-  const around = conversationAround(selection?.anchorNode ?? null)
-  return around?.getAttribute('data-conversation-session') === sessionId
-    ? `${selection}`.trim()
-    : ''
+  const anchor = selection?.anchorNode ?? null
+  const isThere =
+    conversationAround(anchor)?.getAttribute('data-conversation-session') === sessionId
+  return isThere && !isInComposer(anchor) ? `${selection}`.trim() : ''
 }
 
 export const asQuote = (/** @type {string} */ text) => `${text.replace(/^/gm, '> ')}\n\n`

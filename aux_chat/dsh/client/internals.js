@@ -1,6 +1,6 @@
 // Every use of something that DSH's page does not promise to plugins. Browser tests pin each.
 
-import { post } from './commands.js'
+import { viewsOf } from './kit.js'
 
 const ORIGINAL = Symbol.for('cordis.original')
 const DRAFT_KEY = 'dsh.conversation.'
@@ -29,9 +29,14 @@ function amend(ctx, owner, method, change) {
   })
 }
 
-/** @param {import('./types.js').Context} ctx @param {(rows: any[]) => any[]} change */
+/**
+ * @param {import('./types.js').Context} ctx
+ * @param {(rows: any[], views: any) => any[]} change also gets what Python has published there
+ */
 export function amendSlashMenu(ctx, change) {
-  amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows) => change(await rows))
+  amend(ctx, ctx.commandUi[ORIGINAL], 'candidates', async (rows, { sessionId }) =>
+    change(await rows, viewsOf(ctx.get('sessions').list.getSnapshot().byId[sessionId])),
+  )
 }
 
 /**
@@ -100,12 +105,36 @@ export function sessionsWithStoredDrafts() {
     .map((key) => key.slice(DRAFT_KEY.length))
 }
 
-/** Sends a command in a way that outlives the page. Nothing hears the answer. */
-export function executeWhileLeaving(/** @type {string} */ agentId, /** @type {string} */ line) {
-  const method = 'commands/execute'
-  const payload = { args: { agentId, line, submittedAttachments: [] } }
-  post(method, { type: 'client-request', rpcId: agentId, method, payload }).catch(() => {})
+/** @returns {File[]} what is attached to a composer's draft */
+export function attachedFiles(
+  /** @type {import('./types.js').Context} */ ctx,
+  /** @type {any} */ composer,
+) {
+  const attachments = ctx.conversation.resolveDraftAttachments(
+    composer.state.getSnapshot().attachmentIds,
+  )
+  return attachments.map((/** @type {any} */ { file }) => file)
 }
+
+/**
+ * @param {import('./types.js').Context} ctx @param {any} composer
+ * @param {string} sessionId the composer's @param {File[]} files
+ */
+export function attachFiles(ctx, composer, sessionId, files) {
+  const drafts = ctx.conversation.createDrafts(sessionId, files)
+  composer.addAttachments(drafts.map((/** @type {any} */ { id }) => id))
+}
+
+/** @returns {Element | null} the field of a session's composer, unless a card has taken its place */
+export function composerField(/** @type {string} */ sessionId) {
+  const field = document.querySelector(
+    `[data-conversation-session="${sessionId}"] [data-composer-input]`,
+  )
+  return field?.checkVisibility() ? field : null
+}
+
+export const isInComposer = (/** @type {Node | null} */ node) =>
+  !!(node instanceof Element ? node : node?.parentElement)?.closest('[data-composer-seat]')
 
 /** As DSH does when a draft changes workspace. Both sessions must be retained. */
 export function moveAttachments(

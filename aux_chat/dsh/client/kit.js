@@ -64,6 +64,18 @@ export function listen(ctx, type, listener) {
 /** What Python has published in a session's row, by key. */
 export const viewsOf = (/** @type {any} */ row) => row?.projectionValues?.auxChat
 
+/** @returns {string | undefined} the session in the main view */
+export const shownSession = (/** @type {import('./types.js').Context} */ ctx) =>
+  ctx.uiSession.adapter.current.getSnapshot()?.key
+
+/** @param {any} source one of DSH's stores @param {(snapshot: any) => unknown} holds */
+export async function until(source, holds) {
+  if (holds(source.getSnapshot())) return
+  const { promise, resolve } = Promise.withResolvers()
+  const stop = source.subscribe(() => holds(source.getSnapshot()) && resolve(null))
+  await promise.finally(stop)
+}
+
 export const sleep = (/** @type {number} */ ms) => new Promise((done) => setTimeout(done, ms))
 
 /** `crypto.randomUUID` is missing on a page served over plain HTTP from another machine. */

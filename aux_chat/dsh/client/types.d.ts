@@ -23,7 +23,14 @@ export interface Notice {
 export interface AuxView {
   parentId: string
   kept: boolean
+  keeping: boolean
+  closing: boolean
   hidden: boolean
+  follows: boolean
+  steps: number | null
+  running: boolean
+  question: string
+  deniedCommands: string[]
   inherited: { form: 'full' | 'summary' | 'none'; entries: number; omitted: number }
   shared: { active: boolean; messages: number; reason?: string }
   warnings: string[]

@@ -13,7 +13,7 @@ import { restoreSession } from './internals.js'
  * @property {number | undefined} contextWindow
  */
 
-/** @type {WeakMap<object, Map<string, History>>} freed with the session that reads them */
+/** @type {WeakMap<object, Map<string, History>>} the latest that each session has read of others */
 const heldBy = new WeakMap()
 /** @type {WeakMap<object, string>} */
 const toolDigests = new WeakMap()
@@ -56,8 +56,7 @@ export async function observe(ctx, sessionId, read, projectionMode = 'none') {
  */
 export async function historyAt(ctx, { sessionId, throughSeq }, reader) {
   const held = heldBy.get(reader) ?? new Map()
-  const known = held.get(`${sessionId}@${throughSeq}`)
-  if (known) return known
+  if (held.get(sessionId)?.throughSeq === throughSeq) return held.get(sessionId)
 
   const live = ctx.sessions.get(sessionId)
   const history =
@@ -68,7 +67,7 @@ export async function historyAt(ctx, { sessionId, throughSeq }, reader) {
           if (last > log.cursor) throw new Error(`the log of ${sessionId} ends before ${last}`)
           return capture(restoreSession(log, log.events.slice(0, last + 1), ctx), last)
         })
-  if (reader) heldBy.set(reader, held.set(`${sessionId}@${history.throughSeq}`, history))
+  if (reader) heldBy.set(reader, held.set(sessionId, history))
   return history
 }
 

@@ -6,6 +6,7 @@ import { eraseCalls } from './calls/erase.js'
 import { historyCalls } from './calls/history.js'
 import { logCalls } from './calls/log.js'
 import { modelCalls } from './calls/model.js'
+import { prependCalls } from './calls/prepend.js'
 import { sessionCalls } from './calls/sessions.js'
 import { transferCalls } from './calls/transfer.js'
 import { workCalls } from './calls/work.js'
@@ -15,7 +16,7 @@ import { relayEvents } from './events.js'
 import { answerWhenGone, hostVersion, probe } from './internals.js'
 import { relayKeywords } from './keywords.js'
 import { relayRequests } from './requests.js'
-import { enforceRules } from './rules.js'
+import { enforceRules, keepModelsPrivate } from './rules.js'
 import { Sidecar } from './sidecar.js'
 import { relaySteps } from './steps.js'
 import { publishViews } from './views.js'
@@ -83,6 +84,7 @@ async function connect(ctx, sidecar, config) {
     ...sessionCalls(ctx),
     ...historyCalls(ctx),
     ...logCalls(ctx),
+    ...prependCalls(ctx),
     ...workCalls(ctx),
     ...transferCalls(ctx),
     ...modelCalls(ctx),
@@ -98,6 +100,7 @@ async function connect(ctx, sidecar, config) {
   relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
 
   const missing = await probe(ctx)
+  if (!missing.includes('private-model')) keepModelsPrivate(ctx)
   if (!missing.includes('answer-when-gone')) {
     answerWhenGone(ctx, (sessionId, line) => endpoints.runWithoutSession(sessionId, line))
   }

@@ -2,7 +2,8 @@
 // can say what is missing and do the safe part.
 
 import { createHash } from 'node:crypto'
-import { basename, join } from 'node:path'
+import { rename } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 
 /** @typedef {import('./types.js').Context} Context */
 /** @typedef {import('./types.js').Agent} Agent */
@@ -26,9 +27,15 @@ const PROBES = {
   'move-jobs': () => Jobs.prototype.recordSessionEvent && Jobs.prototype.ensureOwnerCleanup,
   'move-schedules': () => Schedules.prototype.serialize && Schedules.prototype.getDomain,
   'plugin-records': () => sessionModule.appendPluginRecord,
+  'private-model': (ctx) => ctx.agentDefaultModel[ORIGINAL].saveSelection,
   'read-stored-log': (ctx) =>
     sessionModule.SESSION_FORMAT_VERSION === 4 && ctx.sessionPersistence.resolveCurrentLog,
   'restore-session': () => sessionModule.Session.fromRestore,
+  'rewrite-log': ({ sessionPersistence: store }) =>
+    store.encodeMaterialization &&
+    store.decodeStoredLog &&
+    store.writeSyncedTempFile &&
+    sessionModule.buildForkSeed,
   'tool-history': () => sessionModule.Session.prototype.toolHistory,
   unarchive: (ctx) => ctx.workspaceRegistry.unarchiveSession,
 }
@@ -77,6 +84,49 @@ export function projectionCache(/** @type {Context} */ ctx) {
 export async function storedLogFile(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
   const path = await ctx.sessionPersistence.resolveCurrentLog?.(sessionId)
   return path && basename(path) === 'session.v4.jsonl.zstd' ? path : undefined
+}
+
+/**
+ * The events of a branch at that position, with any turn that was open there brought to an end.
+ * @param {object[]} events @param {number} throughSeq
+ * @returns {any[]}
+ */
+export const forkSeed = (events, throughSeq) => sessionModule.buildForkSeed(events, throughSeq)
+
+/**
+ * Replaces a closed session's log in one step, once the host has shown that it can read the new one.
+ * @param {Context} ctx @param {{header: any, inheritedEventCount: number}} log @param {object[]} events
+ */
+export async function replaceStoredLog(ctx, log, events) {
+  const { sessionPersistence: store } = ctx
+  const { path } = store.locate(log.header)
+  const content = await store.encodeMaterialization(log.header, log.inheritedEventCount, events)
+  const decoded = await store.decodeStoredLog(path, log.header.id, Buffer.from(content), 'unsaved')
+  if (decoded.events.length !== events.length)
+    throw new Error('the new log does not read back whole')
+  restoreSession(log, decoded.events, ctx).deriveMessages()
+  await rename(await store.writeSyncedTempFile(path, content), path)
+  if (process.platform !== 'win32') await store.syncDirPosix?.(dirname(path))
+}
+
+/**
+ * What the host knows of a model's cache. Only its adapter for other vendors says anything.
+ * @param {Context} ctx @param {{provider: string, model: string}} config
+ */
+export function cacheOf(ctx, { provider, model }) {
+  const snapshot = ctx.llm[ORIGINAL].adapters?.get(provider)?.adapter.current?.()
+  return {
+    api: snapshot?.models?.getModel(provider, model)?.api,
+    retention: snapshot?.profiles?.get(provider)?.cacheRetention,
+  }
+}
+
+/**
+ * The host makes each model that a user selects the default. `isPrivate` can prevent that.
+ * @param {Context} ctx @param {() => boolean} isPrivate
+ */
+export function guardDefaultModel(ctx, isPrivate) {
+  wrap(ctx, ctx.agentDefaultModel[ORIGINAL], 'saveSelection', async (save) => isPrivate() || save())
 }
 
 /** Where the host keeps a session's oversize tool output. */
@@ -167,9 +217,13 @@ export function compactionThreshold(ctx, agent, config, contextWindow) {
     (/** @type {any} */ { provider, model }) =>
       provider === config.provider && model === config.model,
   )
-  const { thresholdRatio = 1, headroomTokens = 0 } = { ...defaults, ...override }
-  const room = contextWindow - (config.maxTokens ?? 0) - headroomTokens
-  return Math.floor(Math.min(contextWindow * thresholdRatio, room))
+  const policy = { ...defaults, ...override }
+  const { thresholdRatio = 1, headroomTokens = 0, retainRatio = 0, auto = true } = policy
+  const room = contextWindow - (config.maxTokens ?? 0)
+  const threshold = Math.floor(Math.min(contextWindow * thresholdRatio, room - headroomTokens))
+  // The host does not compact where it would keep as much as it allows.
+  if (auto && room > 0 && threshold > (policy.retainTokens ?? room * retainRatio)) return threshold
+  return room > 0 ? room : contextWindow
 }
 
 /**
@@ -180,23 +234,34 @@ export function compactionThreshold(ctx, agent, config, contextWindow) {
  */
 export function answerWhenGone(ctx, answer) {
   const gateway = ctx.get('typertGateway')[ORIGINAL]
-  const dispatch = gateway.dispatchRpc
-  let active = true
-  /** @this {unknown} @param {[string, any, AbortSignal, any]} call */
-  async function dispatchOrAnswer(...call) {
-    const [endpoint, payload, , peer] = call
-    const reply = await dispatch.apply(this, call)
+  wrap(ctx, gateway, 'dispatchRpc', async (dispatch, endpoint, payload, _signal, peer) => {
+    const reply = await dispatch()
     const gone = endpoint === 'commands/execute' && reply.error?.code === 'session/not-found'
-    if (!active || !gone || peer.principal.kind !== 'owner') return reply
+    if (!gone || peer.principal.kind !== 'owner') return reply
     const value = await answer(payload.args.agentId, payload.args.line)
     return value ? { ok: true, value } : reply
+  })
+}
+
+/**
+ * Has `around` answer the calls of one of the host's methods, for as long as `ctx` lives.
+ * @param {Context} ctx @param {any} owner @param {string} method
+ * @param {(proceed: () => any, ...args: any[]) => unknown} around
+ */
+function wrap(ctx, owner, method, around) {
+  const original = owner[method]
+  let active = true
+  /** @this {unknown} @param {unknown[]} args */
+  function wrapped(...args) {
+    const proceed = () => original.apply(this, args)
+    return active ? around(proceed, ...args) : proceed()
   }
   ctx.effect(() => {
-    gateway.dispatchRpc = dispatchOrAnswer
+    owner[method] = wrapped
     return () => {
       active = false
       // Another plugin may have wrapped ours since; then ours stays, and passes everything on.
-      if (gateway.dispatchRpc === dispatchOrAnswer) gateway.dispatchRpc = dispatch
+      if (owner[method] === wrapped) owner[method] = original
     }
   })
 }

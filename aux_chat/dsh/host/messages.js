@@ -83,3 +83,21 @@ export function resolve(part, known) {
   if (typeof part === 'string') return known.get(part)
   return part.id ? edited(known.get(part.id), part.text) : hosted(part)
 }
+
+/**
+ * Has the host send a placeholder for each of the oldest images among the eligible messages.
+ * @param {HostMessage[]} messages @param {number} count
+ * @param {(message: HostMessage) => boolean} isEligible
+ * @returns {HostMessage[] | undefined} nothing if there is no such image
+ */
+export function withoutOldestImages(messages, count, isEligible) {
+  let left = count
+  const offloaded = (/** @type {any} */ block) =>
+    block.type === 'image' && !block.offloaded && left-- > 0 ? { ...block, offloaded: true } : block
+  const changed = messages.map((message) =>
+    left > 0 && isEligible(message)
+      ? { ...message, content: message.content.map(offloaded) }
+      : message,
+  )
+  return left < count ? changed : undefined
+}

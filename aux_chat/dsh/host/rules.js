@@ -1,6 +1,7 @@
 // Python's standing decisions about claimed sessions, for where the host needs an answer at once.
 
 import { assertBlank } from './calls/sessions.js'
+import { guardDefaultModel } from './internals.js'
 
 /** After every section of the host's own, so that the text before it stays cached. */
 const LAST_SECTION = 20_000
@@ -39,12 +40,50 @@ export function enforceRules(ctx) {
   }
   rules.forEach(offerSection)
 
+  ctx.on('agent/created', (/** @type {any} */ { agent }) => denyCommands(agent))
+
   return {
     'rule/set'({ sessionId, rule, onlyIfBlank }) {
-      if (!rule) return void rules.delete(sessionId)
-      if (onlyIfBlank) assertBlank(ctx, ctx.sessions.get(sessionId))
-      offerSection(rule)
-      rules.set(sessionId, rule)
+      if (rule && onlyIfBlank) assertBlank(ctx, ctx.sessions.get(sessionId))
+      if (rule) {
+        offerSection(rule)
+        rules.set(sessionId, rule)
+      } else rules.delete(sessionId)
+      denyCommands(ctx.agents.get(sessionId))
     },
   }
+}
+
+/** @type {WeakMap<object, {denied: string, disposers: (() => void)[]}>} by agent */
+const shadows = new WeakMap()
+
+/** Shadows each command that an agent's rule denies. Unregistered, its line would go to the model. */
+function denyCommands(/** @type {import('./types.js').Agent} */ agent) {
+  const entries = Object.entries(rules.get(agent?.id)?.deniedCommands ?? {})
+  const [denied, before] = [JSON.stringify(entries), shadows.get(agent)]
+  if (denied === (before?.denied ?? '[]')) return
+  for (const dispose of before?.disposers ?? []) dispose()
+  const disposers = entries.map(([name, text]) =>
+    agent.ctx.get('commands').register({
+      name,
+      description: text,
+      input: { hint: text },
+      handler: () => ({ kind: 'error', text }),
+    }),
+  )
+  shadows.set(agent, { denied, disposers })
+}
+
+/** @param {import('./types.js').Context} ctx */
+export function keepModelsPrivate(ctx) {
+  // The host saves the default in the same tick in which it logs the selection.
+  let isPrivate = false
+  ctx.on('session/event', (/** @type {any} */ session, /** @type {any} */ { type }) => {
+    if (type !== 'model/selection') return
+    isPrivate = rules.get(session.id)?.privateModel ?? false
+    queueMicrotask(() => {
+      isPrivate = false
+    })
+  })
+  guardDefaultModel(ctx, () => isPrivate)
 }

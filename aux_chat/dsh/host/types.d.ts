@@ -18,6 +18,8 @@ export interface Excerpt {
 export interface Rule {
   plugin: string
   vital: boolean
+  deniedCommands: Record<string, string>
+  privateModel: boolean
   deniedTools: Record<string, string>
   section: { name: string; text: string } | null
   reads: Excerpt[]

@@ -15,7 +15,6 @@ COLOUR = {
     "question": "Blue or green?",
     "options": [{"label": "Blue"}, {"label": "Green"}],
 }
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
 
 
 def test_the_first_request_has_the_pack_and_then_the_briefing_and_a_chain_nests_none(host, parent):
@@ -115,10 +114,7 @@ def test_files_and_the_branch_are_as_they_really_are(host, tmp_path):
 
 
 def test_an_attached_image_comes_with_a_path_that_can_be_read(host, parent):
-    image = {"type": "image", "mediaType": "image/png", "data": PNG, "name": "sketch.png"}
-    request = {"requestId": "r", "sessionId": parent, "mode": "queue", "content": [image]}
-    host.rpc("session/prompt", request=request)
-    host.wait_until_idle(parent)
+    host.send_image(parent, "sketch.png")
     path = host.preview(parent)[1].partition("Attached: sketch.png: ")[2].splitlines()[0]
     assert path in host.last_prompt(parent)
     assert Path(path).is_file()

@@ -1,3 +1,4 @@
+import os
 import time
 import uuid
 
@@ -35,6 +36,22 @@ def test_end_leaves_no_text_agent_or_handle(own_host):
     for aux in (idle, busy, blank):
         assert [path.name for path in host.files_holding(aux)] == ["sidecar.log"]
         assert list(host.home.rglob(f"*{aux}*")) == []
+
+
+def test_end_deletes_its_own_long_shell_output_and_no_other(host, parent):
+    (folder := host.temp / "dsh-subprocess-Ab3xYz").mkdir()
+    own, parents = (folder / f"dsh-subprocess-7-{n}-0123456789ab-stdout.log" for n in (1, 2))
+    parents.write_text("The parent's output.")
+    os.utime(parents, (0, 0))
+    aux = host.new_aux(parent)
+    own.write_text("The side chat's output.")
+    unrelated = host.workspace / "notes.log"
+    unrelated.write_text("The user's.")
+    notices = (f"[output truncated; full output: {path}]" for path in (own, parents, unrelated))
+    host.record_results(aux, {"ok": True, "output": "\n".join(["tail", *notices])})
+    host.use_tool(aux, "bash", command="make")
+    host.end(aux)
+    assert [path.exists() for path in (own, parents, unrelated)] == [False, True, True]
 
 
 def test_an_end_at_any_moment_of_a_turn_leaves_nothing(host, parent):

@@ -5,7 +5,7 @@ import psutil
 import pytest
 from support import refused
 
-from aux_chat.testing import Reply, wait_for
+from aux_chat.testing import CommandError, Reply, wait_for
 
 
 @pytest.fixture
@@ -42,10 +42,8 @@ def test_a_restarted_sidecar_finishes_what_was_begun(host, parent):
 
 
 def test_a_hung_sidecar_holds_up_no_ordinary_turn_and_is_replaced(host, parent):
-    kept = host.new_aux(parent, "Keep me.")
-    host.keep(kept)
-    host.ask(kept, "Kept.")
-    cached = host.last_prompt(kept)
+    host.keep(kept := host.new_aux(parent, "Keep me."))
+    cached = host.last_prompt(parent)
     hung = host.sidecar()
     hung.suspend()
     for session in (parent, kept):
@@ -53,7 +51,7 @@ def test_a_hung_sidecar_holds_up_no_ordinary_turn_and_is_replaced(host, parent):
         assert "Still working?" in host.last_prompt(session)
     assert host.last_prompt(kept).startswith(cached)
     assert hung.status() == psutil.STATUS_STOPPED, "the turns waited for a new sidecar"
-    wait_for(lambda: host.sidecar() not in (hung, None) and host.answers())
+    wait_for(lambda: host.answers() and host.sidecar() not in (hung, None))
 
 
 def test_when_the_plugin_cannot_come_back_a_question_fails_visibly_and_is_kept(host, parent):
@@ -108,13 +106,37 @@ def test_start_up_sweeps_what_a_crash_left(host, parent):
         host.reclaim(aux, parent)
 
 
-def test_an_unreadable_marker_deletes_nothing(host, parent):
+@pytest.mark.parametrize("found_by", ["a start", "a question", "an end"])
+def test_a_damaged_marker_is_reported_and_its_session_made_visible(host, parent, found_by):
     aux = host.new_aux(parent, "Hello?")
-    host.stop()
-    host.marker(aux).write_text("{")
-    host.start()
-    assert aux in host.sessions()
-    assert "unreadable" in host.output
+    wait_for(lambda: aux in host.archived())
+    host.marker(aux).write_text('{"format": 2, "sessionId": "sess')
+    if found_by == "a start":
+        host.kill_sidecar()
+    elif found_by == "an end":
+        with refused("invalid-request", "damaged"):
+            host.end(aux)
+    host.ask(aux, "Not swallowed?")
+    assert "Not swallowed?" in host.last_prompt(aux)
+    assert (host.archived(), host.views(aux)["aux"]) == ([], None)
+    assert f"marker of {aux} unreadable" in host.output
+
+
+def test_a_resumable_chat_outlasts_a_crash_unless_it_was_being_closed(host, parent):
+    aux, closed = (host.new_aux(parent, "Which port?", resumable=True) for _ in range(2))
+    host.route("POST", "aux/close", {"sessionId": closed})
+    with host.mid_turn(aux, "Still thinking?"):
+        host.flush(aux)
+        host.restart(crash=True)
+    assert (host.sessions().keys(), host.archived()) == ({parent, aux}, [aux])
+    generation = host.reclaim(aux, parent)["info"]["hostGeneration"]
+    host.ask(aux, "And now?")
+    assert host.last_prompt(aux).startswith(host.last_prompt(parent))
+    assert "Still thinking?" in host.last_prompt(aux)
+    with pytest.raises(CommandError, match="cannot have a goal"):
+        host.execute(aux, "/goal Ship it")
+    host.end(aux, hostGeneration=generation)
+    assert host.files_holding("Which port?") == []
 
 
 def test_start_up_spares_a_chat_that_is_live_in_another_host(host, parent, start_host):

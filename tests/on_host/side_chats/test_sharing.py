@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from scripted_openai import ScriptedOpenAI
 from support import PRO
 
 from aux_chat.testing import Reply, wait_for
@@ -142,6 +143,66 @@ def test_a_parent_near_compaction_is_not_shared(host, parent, tokens, why):
     assert host.init(aux, parent)["shared"].get("reason") == why
     host.ask(aux, "So?")
     assert shares(host, aux, host.last_prompt(parent)) is (why is None)
+
+
+def test_when_the_provider_finds_it_too_long_it_falls_back_and_answers(host):
+    parent, facts = host.filled_session(300_000)
+    aux, script = host.new_aux(parent, follow=True), host.model.script
+    refusal = Reply(error="This model's maximum context length is 20000 tokens.")
+    host.model.script = lambda request: refusal if len(request.prompt) > 80_000 else Reply("Fits.")
+    try:
+        host.ask(aux, "So?")
+        tries = len(host.model.requests(aux))
+        host.ask(aux, "And?")
+    finally:
+        host.model.script = script
+    assert [each["response"] for each in host.projections(aux)["turnOutline"]] == ["Fits."] * 2
+    assert len(host.model.requests(aux)) == tries + 1
+    assert facts[-1] in host.last_prompt(aux)
+    assert (reason(host, aux), host.events(aux, "compaction/start")) == ("context-full", [])
+
+
+def test_small_windows_share_and_the_oldest_image_goes_first(start_host):
+    sizes = {"32k": (32_768, 8192), "64k": (65_536, 256_000), "128k": (131_072, 65_536)}
+    models = [
+        {"id": name, "contextWindow": window, "maxTokens": output}
+        for name, (window, output) in sizes.items()
+    ]
+    models.append({"id": "deepseek-flash", "inputModalities": ["text", "image"]})
+    config = {"models": models, "maxImagesPerRequest": 2, "imageOffloadCountQuantum": 1}
+    host = start_host(rows=[{"id": "llm-deepseek", "config": config}])
+    for name in sizes:
+        parent = host.new_session()
+        host.select_model(parent, {"provider": PRO["provider"], "model": name})
+        host.ask(parent, "The staging port is 7413.")
+        assert shares(host, host.new_aux(parent, "Which port?"), host.last_prompt(parent)), name
+
+    parent = host.new_session()
+    for name in ("first.png", "second.png"):
+        host.send_image(parent, name)
+    host.send_image(aux := host.new_aux(parent), "third.png")
+    kinds = [block["type"] for _, block in host.model.requests(aux)[-1].blocks]
+    assert kinds.count("image") == 2
+    assert "image" in kinds[-2:]
+    assert host.events(aux, "image/offload") == []
+
+
+def test_openai_is_given_the_parents_cache_key(start_host):
+    with ScriptedOpenAI() as openai:
+        provider = {
+            "api": "openai-responses",
+            "baseURL": openai.url,
+            "apiKeyEnv": "DEEPSEEK_API_KEY",
+            "models": [{"id": "gpt", "contextWindow": 400_000, "maxTokens": 32_000}],
+        }
+        host = start_host(rows=[{"id": "llm-pi-ai", "config": {"providers": {"mine": provider}}}])
+        parent = host.new_session()
+        host.select_model(parent, {"provider": "mine", "model": "gpt"})
+        host.ask(parent, "The staging port is 7413.")
+        host.new_aux(parent, "Which port?")
+    main, side = (body for body in openai.bodies if "tools" in body)
+    assert main["prompt_cache_key"] == side["prompt_cache_key"] == parent
+    assert side["input"][: len(main["input"])] == main["input"]
 
 
 def test_it_holds_after_a_reload(own_host):

@@ -3,7 +3,7 @@
 import { command, post } from '../commands.js'
 import { addToDraft, composerOf, hasDraft } from '../drafts.js'
 import { conversationAround, moveAttachments } from '../internals.js'
-import { listen, sleep, viewsOf } from '../kit.js'
+import { listen, shownSession, sleep, until, viewsOf } from '../kit.js'
 import { reportFailure } from '../notices.js'
 
 /**
@@ -17,10 +17,6 @@ const PAUSE_MS = 1_000
 let typingUntil = 0
 /** @type {Map<string, Promise<void>>} the moves under way, by successor */
 const moves = new Map()
-
-/** @returns {string | undefined} */
-export const shownSession = (/** @type {Context} */ ctx) =>
-  ctx.uiSession.adapter.current.getSnapshot()?.key
 
 /** Asks for a handoff, and follows it if it has happened. The banner shows one that must wait. */
 export async function handOff(
@@ -110,12 +106,4 @@ function moveDraft(ctx, from, toSessionId) {
   else to.setDraft(draft)
   from.setDraft('')
   from.actions.persistDraft()
-}
-
-/** @param {any} store @param {(snapshot: any) => unknown} holds */
-async function until(store, holds) {
-  if (holds(store.getSnapshot())) return
-  const { promise, resolve } = Promise.withResolvers()
-  const stop = store.subscribe(() => holds(store.getSnapshot()) && resolve(null))
-  await promise.finally(stop)
 }

@@ -48,7 +48,12 @@ export function handoffs(ctx) {
 function amendTypedCommands(ctx) {
   const translated = (/** @type {any} */ row) =>
     Object.hasOwn(DESCRIPTIONS, row.name) ? { ...row, description: t(DESCRIPTIONS[row.name]) } : row
-  amendSlashMenu(ctx, (rows) => rows.map(translated))
+  amendSlashMenu(ctx, (rows, views) => {
+    const isSideChat = views?.aux && !views.aux.kept
+    return isSideChat
+      ? rows.filter(({ name }) => !Object.hasOwn(DESCRIPTIONS, name))
+      : rows.map(translated)
+  })
   amendSubmission(ctx, Object.keys(DESCRIPTIONS), (sessionId, line) =>
     execute(ctx, sessionId, line).then(
       () => ({ kind: 'success' }),

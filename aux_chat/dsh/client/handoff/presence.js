@@ -3,8 +3,7 @@
 import { post } from '../commands.js'
 import { composerOf, hasDraft } from '../drafts.js'
 import { sessionsWithStoredDrafts } from '../internals.js'
-import { listen, newId, React } from '../kit.js'
-import { shownSession } from './follow.js'
+import { listen, newId, React, shownSession } from '../kit.js'
 
 /** @typedef {import('../types.js').Context} Context */
 

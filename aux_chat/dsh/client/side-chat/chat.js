@@ -1,35 +1,29 @@
 // This page's hold on one side chat. It outlives the tab's body, which DSH unmounts freely.
 
-import { command } from '../commands.js'
+import { command, post } from '../commands.js'
 import { composerOf, hasDraft } from '../drafts.js'
-import { sleep, store } from '../kit.js'
+import { attachedFiles, attachFiles } from '../internals.js'
+import { newId, sleep, store, until } from '../kit.js'
+import { forget, remember } from './stored-drafts.js'
+import { viewOf } from './view.js'
 
 /** While a host starts, it answers before its plugins are there. */
 const RETRY_MS = [300, 1_000, 2_500]
 
 /**
- * @typedef {{phase: 'connecting' | 'ready' | 'ended'} | {phase: 'failed', error: string}} State
+ * @typedef {{phase: 'connecting' | 'ready' | 'kept' | 'ended'} | {phase: 'failed', error: string}} State
  */
-
-/**
- * @param {import('../types.js').Context} ctx
- * @param {import('../types.js').ChatId} id
- * @param {'create' | 'reclaim'} mode
- * @returns {Promise<string>} the host's generation
- */
-export async function init(ctx, { parentId, auxId }, mode) {
-  const payload = { sessionId: auxId, mirrorOf: parentId, mode }
-  return (await command(ctx, auxId, 'aux-init', payload)).info.hostGeneration
-}
 
 export class Chat {
   state = store(/** @type {State} */ ({ phase: 'connecting' }))
   /** Whether its composer may take the focus when it is next drawn. */
   wantsFocus = false
-  /** @type {string | undefined} */
-  generation
-  /** @type {any} held until the real close: releasing it would drop unsent attachments */
+  /** @type {any} held until the chat has gone: releasing it would drop unsent attachments */
   reference
+  /** @type {File[]} those attachments, while DSH has the session closed */
+  #files = []
+  #isKeeping = false
+  #keepId = newId()
   /** @type {Promise<void> | undefined} */
   #reclaiming
   #ctx
@@ -44,18 +38,22 @@ export class Chat {
     return composerOf(this.#ctx, this.id.auxId)
   }
 
-  /** Nothing has been asked or typed in it. */
-  get unused() {
-    if (this.state.get().phase !== 'ready') return false
-    return this.reference.binding.session.getSnapshot().blank && !hasDraft(this.composer)
+  get isOver() {
+    return ['kept', 'ended'].includes(this.state.get().phase)
   }
 
-  /** @param {'create' | 'reclaim'} mode */
-  async connect(mode) {
-    this.generation = await init(this.#ctx, this.id, mode)
-    this.reference ??= this.#ctx.sessions.retain(this.id.auxId, { source: 'auxChat' })
-    await this.reference.ready
+  async connect() {
+    const { auxId } = this.id
+    remember(auxId)
+    const isNew = !this.reference
+    await this.#retain()
     this.state.set({ phase: 'ready' })
+    if (!isNew) return
+    // Python replaces a chat, and lets a restart sweep it, only until something is typed in it.
+    const { composer } = this
+    until(composer.state, () => hasDraft(composer))
+      .then(() => post('aux/update', { sessionId: auxId, typed: true }))
+      .catch(() => {})
   }
 
   reclaim() {
@@ -65,23 +63,68 @@ export class Chat {
     return this.#reclaiming
   }
 
+  async keep() {
+    const { auxId } = this.id
+    this.#isKeeping = true
+    try {
+      await command(this.#ctx, auxId, 'aux-keep', { sessionId: auxId, operationId: this.#keepId })
+    } catch (error) {
+      this.#isKeeping = false
+      throw error
+    }
+  }
+
+  /** Follows the chat's row in DSH's list. The row goes for a moment while a chat is kept. */
+  notice(/** @type {any} */ row) {
+    const view = viewOf(row)
+    if (this.state.get().phase === 'kept') return
+    this.#isKeeping ||= view?.keeping ?? false
+    if (view?.kept) {
+      forget(this.id.auxId, { withDraft: false })
+      this.state.set({ phase: 'kept' })
+      if (this.#files.length) this.#retain()
+    } else if (!row && this.reference) {
+      this.#files = attachedFiles(this.#ctx, this.composer)
+      this.state.set({ phase: 'connecting' })
+      this.release()
+      if (!this.#isKeeping) this.reclaim()
+    }
+  }
+
   release() {
-    this.state.set({ phase: 'ended' })
     this.reference?.release()
     this.reference = undefined
   }
 
+  async #retain() {
+    const { sessions } = this.#ctx
+    const { auxId } = this.id
+    await until(sessions.list, (list) => list.byId[auxId])
+    this.reference ??= sessions.retain(auxId, { source: 'auxChat' })
+    await this.reference.ready
+    if (this.#files.length) attachFiles(this.#ctx, this.composer, auxId, this.#files.splice(0))
+  }
+
   async #reclaim() {
     if (this.state.get().phase === 'failed') this.state.set({ phase: 'connecting' })
+    const { parentId, auxId } = this.id
+    const payload = { sessionId: auxId, mirrorOf: parentId, mode: 'reclaim' }
     for (const wait of [...RETRY_MS, 0]) {
-      if (this.state.get().phase === 'ended') return
+      if (this.isOver) return
       try {
-        return await this.connect('reclaim')
+        if (!this.#isKeeping) await command(this.#ctx, auxId, 'aux-init', payload)
+        return await this.connect()
       } catch (/** @type {any} */ error) {
-        if (error.code === 'session-not-created') return this.release()
+        if (this.isOver) return
+        if (error.code === 'session-not-created') return this.#end()
         if (error.code || !wait) return this.state.set({ phase: 'failed', error: error.message })
         await sleep(wait)
       }
     }
+  }
+
+  #end() {
+    this.state.set({ phase: 'ended' })
+    this.release()
   }
 }

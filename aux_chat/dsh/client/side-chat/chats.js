@@ -1,38 +1,43 @@
-// Opens, keeps and closes side chats, and their tabs.
+// Opens, keeps and closes side chats and their tabs, as Python says.
 
-import { command } from '../commands.js'
-import { addToDraft, asQuote, selectionIn } from '../drafts.js'
-import { forgetDraft } from '../internals.js'
-import { newId } from '../kit.js'
+import { post, withoutCode } from '../commands.js'
+import { addToDraft, asQuote, composerOf } from '../drafts.js'
+import { composerField } from '../internals.js'
+import { shownSession, store } from '../kit.js'
 import { t } from '../locale.js'
-import { notify } from '../notices.js'
+import { notify, reportFailure } from '../notices.js'
 import { addressOf, KIND, parseAddress } from './address.js'
 import { Chat } from './chat.js'
-import { Endings } from './endings.js'
+import { trackSelection } from './selection.js'
 import { viewOf } from './view.js'
-
-const UNDO_MS = 10_000
 
 /** @typedef {import('../types.js').ChatId} ChatId */
 
 export class Chats {
+  /** How many opens and closes are waiting for their answer. */
+  pending = store(0)
   /** @type {Map<string, Chat>} */
   #held = new Map()
-  /** @type {Promise<unknown>} one at a time, so that a double click leaves one chat */
-  #opening = Promise.resolve()
-  #endings
+  /** @type {Set<string>} the chats whose tab is being closed by us, not by the user */
+  #quiet = new Set()
+  #takeSelection
   #ctx
 
   /** @param {import('../types.js').Context} ctx */
   constructor(ctx) {
     this.#ctx = ctx
-    this.#endings = new Endings(ctx, (id) => this.#drop(id))
+    this.#takeSelection = trackSelection(ctx)
     ctx.effect(() =>
       ctx.sidebarRight.registerCloseHandler(
         KIND,
-        (/** @type {string} */ _, /** @type {any} */ tab) =>
-          this.#onClose(this.get(parseAddress(tab.contentId))),
+        (/** @type {string} */ sessionId, /** @type {any} */ tab) =>
+          this.#onClose(sessionId, this.get(parseAddress(tab.contentId))),
       ),
+    )
+    ctx.effect(() =>
+      ctx.sessions.list.subscribe(() => {
+        for (const [auxId, chat] of this.#held) chat.notice(this.#row(auxId))
+      }),
     )
     ctx.on('connection/reset', () => {
       for (const chat of this.#held.values()) chat.reclaim()
@@ -46,97 +51,117 @@ export class Chats {
   get(id) {
     const chat = this.#held.get(id.auxId) ?? new Chat(this.#ctx, id)
     this.#held.set(id.auxId, chat)
+    chat.notice(this.#row(id.auxId))
     return chat
   }
 
-  /** Asked from within a side chat, it opens another on the same parent. */
-  open(/** @type {string} */ fromId, question = '') {
-    const view = viewOf(this.#ctx.sessions.list.getSnapshot().byId[fromId])
-    const parentId = view && !view.kept ? view.parentId : fromId
-    const selected = selectionIn(parentId)
-    const opened = this.#opening.then(() => this.#open(parentId, question, selected))
-    this.#opening = opened.catch(() => {})
-    return opened
+  /** Opens a side chat on a session, beside the one that is on screen. */
+  open(/** @type {string} */ sessionId, question = '') {
+    const [beside, selected] = [shownSession(this.#ctx), this.#takeSelection()]
+    const text = (selected && asQuote(selected)) + question
+    return this.#counted(async () => {
+      const opened = await post('aux/open', { sessionId, typed: text !== '' })
+      const chat = this.get({ parentId: opened.parentId, auxId: opened.sessionId })
+      await chat.connect()
+      this.show(chat.id, beside)
+      const { session } = chat.reference.binding
+      const sent = question && (await session.prompt([{ type: 'text', text }], 'queue')).ok
+      if (text && !sent) addToDraft(chat.composer, text)
+      this.#closeTabs(
+        ({ auxId }) => opened.replaced.includes(auxId) || this.#held.get(auxId)?.isOver,
+      )
+    })
+  }
+
+  /** Shows a chat's tab, with the focus in its composer. */
+  show(/** @type {ChatId} */ id, beside = shownSession(this.#ctx)) {
+    this.get(id).wantsFocus = true
+    this.#ctx.sidebarRight.openResourceIn(beside, addressOf(id))
   }
 
   /** @param {Chat} chat */
   async keep(chat) {
     const { auxId } = chat.id
-    await command(this.#ctx, auxId, 'aux-keep', { sessionId: auxId, operationId: newId() })
-    this.#closeQuietly(chat)
-    notify(t('kept'), { label: t('openKept'), run: () => this.show(auxId) })
+    await chat.keep()
+    // One that is still at work keeps its tab, so that the user can read on.
+    if (this.#row(auxId)?.running || !this.#closeTabs((id) => id.auxId === auxId)) return
+    this.#focusMain()
+    notify(t('kept'), { label: t('openKept'), run: () => this.goTo(auxId) })
   }
 
-  show(/** @type {string} */ sessionId) {
+  goTo(/** @type {string} */ sessionId) {
     this.#ctx.uiWorkspace.openSession(sessionId)
   }
 
-  /** @param {string} parentId @param {string} question @param {string} selected */
-  async #open(parentId, question, selected) {
-    const ctx = this.#ctx
-    const before = this.#tabsOf(parentId).map(({ contentId }) => this.get(parseAddress(contentId)))
-    const chat = this.get({
-      parentId,
-      auxId: await ctx.sessions.fork({ sessionId: parentId, atSeq: 0 }),
+  /** Adds text to the main draft, and leaves the user looking at it, or knowing where it is. */
+  bringBack(/** @type {string} */ auxId, /** @type {string} */ text) {
+    const sessionId = `${shownSession(this.#ctx)}`
+    addToDraft(composerOf(this.#ctx, sessionId), text)
+    const field = composerField(sessionId)
+    if (!field) {
+      composerOf(this.#ctx, auxId).focus()
+      return notify(t('broughtBack'))
+    }
+    const { x, y, width, height } = field.getBoundingClientRect()
+    const isCovered = !field.contains(document.elementFromPoint(x + width / 2, y + height / 2))
+    if (isCovered) this.#ctx.sidebarRight.toggleExpanded()
+    this.#focusMain()
+  }
+
+  async undoClose(/** @type {ChatId} */ id, beside = shownSession(this.#ctx)) {
+    await this.#counted(async () => {
+      await post('aux/reopen', { sessionId: id.auxId })
+      this.show(id, beside)
     })
-    await chat.connect('create').catch((error) => {
-      // It may have been made although its answer was lost.
-      command(ctx, chat.id.auxId, 'aux-end', { sessionId: chat.id.auxId }).catch(() => {})
-      this.#drop(chat.id)
-      throw error
-    })
-    chat.wantsFocus = true
-    ctx.sidebarRight.openResourceIn(parentId, addressOf(chat.id))
-    if (selected) addToDraft(chat.composer, asQuote(selected))
-    if (question) await this.#ask(chat, question)
+  }
 
-    // The new chat takes the place of empty ones, which know less.
-    for (const old of before) {
-      if (old.state.get().phase === 'connecting') await old.reclaim()
-      const { unused } = old
-      if (unused) this.#endings.schedule(old, 0)
-      if (unused || old.state.get().phase === 'ended') this.#closeQuietly(old)
+  /** @param {string} beside @param {Chat} chat */
+  #onClose(beside, chat) {
+    const { auxId } = chat.id
+    if (this.#quiet.has(auxId)) return
+    this.#focusMain()
+    const view = viewOf(this.#row(auxId))
+    if (chat.isOver || view?.keeping || view?.closing) return
+    const undo = { label: t('undo'), run: () => reportFailure(this.undoClose(chat.id, beside)) }
+    this.#counted(() => post('aux/close', { sessionId: auxId })).then(
+      ({ undoMs }) => notify(t('closed'), undo, undoMs),
+      ({ code, message }) =>
+        code === 'not-registered' || notify(t('notDeleted', { text: withoutCode(message) })),
+    )
+  }
+
+  /** @param {(id: ChatId) => unknown} isWanted @returns {number} how many it closed */
+  #closeTabs(isWanted) {
+    const { sidebarRight } = this.#ctx
+    /** @type {any[]} */
+    const tabs = sidebarRight.openTabs.getSnapshot()
+    const wanted = tabs.filter((tab) => tab.kind === KIND && isWanted(parseAddress(tab.contentId)))
+    for (const { sessionId, tabId, contentId } of wanted) {
+      const { auxId } = parseAddress(contentId)
+      this.#quiet.add(auxId)
+      sidebarRight.closeIn(sessionId, tabId)
+      this.#quiet.delete(auxId)
+    }
+    return wanted.length
+  }
+
+  /** Waits for DSH to move the focus first, as it does when a tab or the sidebar closes. */
+  #focusMain() {
+    const focus = () => composerOf(this.#ctx, `${shownSession(this.#ctx)}`).focus()
+    requestAnimationFrame(() => requestAnimationFrame(focus))
+  }
+
+  /** @template T @param {() => Promise<T>} work */
+  async #counted(work) {
+    this.pending.set(this.pending.get() + 1)
+    try {
+      return await work()
+    } finally {
+      this.pending.set(this.pending.get() - 1)
     }
   }
 
-  /** @param {Chat} chat @param {string} text */
-  async #ask(chat, text) {
-    const sent = await chat.reference.binding.session.prompt([{ type: 'text', text }], 'queue')
-    if (!sent.ok) addToDraft(chat.composer, text)
-  }
-
-  /** @param {Chat} chat */
-  #onClose(chat) {
-    if (chat.state.get().phase === 'ended') return this.#drop(chat.id)
-    const cancel = this.#endings.schedule(chat, UNDO_MS)
-    const undo = () => {
-      cancel()
-      this.#ctx.sidebarRight.openResourceIn(chat.id.parentId, addressOf(chat.id))
-    }
-    notify(t('closed'), { label: t('undo'), run: undo }, UNDO_MS)
-  }
-
-  /** @param {Chat} chat */
-  #closeQuietly(chat) {
-    chat.release()
-    const { parentId } = chat.id
-    for (const { tabId, contentId } of this.#tabsOf(parentId)) {
-      if (contentId === addressOf(chat.id)) this.#ctx.sidebarRight.closeIn(parentId, tabId)
-    }
-  }
-
-  /** @param {ChatId} id */
-  #drop({ auxId }) {
-    this.#held.get(auxId)?.release()
-    this.#held.delete(auxId)
-    // One that is still listed was kept, or its ending is yet to come.
-    if (!this.#ctx.sessions.list.getSnapshot().byId[auxId]) forgetDraft(auxId)
-  }
-
-  /** @returns {{tabId: string, contentId: string}[]} */
-  #tabsOf(/** @type {string} */ parentId) {
-    return this.#ctx.sidebarRight.openTabs
-      .getSnapshot()
-      .filter((/** @type {any} */ tab) => tab.kind === KIND && tab.sessionId === parentId)
+  #row(/** @type {string} */ sessionId) {
+    return this.#ctx.sessions.list.getSnapshot().byId[sessionId]
   }
 }

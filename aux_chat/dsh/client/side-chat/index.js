@@ -1,9 +1,10 @@
 // Side chats in the browser: a tab in the right sidebar.
 
-import { amendSessionRows } from '../internals.js'
+import { amendSessionRows, amendSlashMenu } from '../internals.js'
 import { Chats } from './chats.js'
 import { keepDropsApart } from './drops.js'
 import { addButton, addShortcut, addSlashCommand } from './launchers.js'
+import { addList } from './list.js'
 import { addPanel } from './panel.js'
 import { viewOf } from './view.js'
 
@@ -30,18 +31,25 @@ const SERVICES = [
   'sidebarRight',
   'sidebarRightTabs',
   'slots',
+  'uiSession',
   'uiWorkspace',
 ]
 
 /** @param {Context} ctx */
 export function sideChats(ctx) {
   ctx.inject(['sessions'], keepOutOfSidebar)
+  ctx.inject(['commandUi'], (/** @type {Context} */ ctx) =>
+    amendSlashMenu(ctx, (rows, views) =>
+      rows.filter(({ name }) => !views?.aux?.deniedCommands?.includes(name)),
+    ),
+  )
 
   /** @type {Chats | undefined} stays unset in a DSH that lacks one of the services */
   let chats
   ctx.inject(SERVICES, (/** @type {Context} */ ctx) => {
     const own = new Chats(ctx)
     addPanel(ctx, own)
+    addList(ctx, own)
     addButton(ctx, own)
     keepDropsApart(ctx)
     ctx.inject(['shortcuts'], (/** @type {Context} */ ctx) => addShortcut(ctx, own))

@@ -1,12 +1,13 @@
 // The tab: one line about what the chat inherited, above DSH's own transcript and composer.
 
 import { Button } from '../button.js'
-import { addToDraft, asQuote, composerOf, selectionIn } from '../drafts.js'
+import { post, withoutCode } from '../commands.js'
+import { addToDraft, asQuote, selectionIn } from '../drafts.js'
 import { answerText } from '../internals.js'
-import { fill, h, React } from '../kit.js'
+import { fill, h, React, shownSession } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { KIND, PREFIX, parseAddress } from './address.js'
-import { describeInheritance, viewOf } from './view.js'
+import { describeInheritance, describeLag, labelOf, viewOf } from './view.js'
 
 /**
  * @typedef {import('../types.js').Props} Props
@@ -15,7 +16,6 @@ import { describeInheritance, viewOf } from './view.js'
  */
 
 const CONVERSATION = 'aux-chat.conversation'
-const TITLE_CHARS = 24
 
 /** @param {import('../types.js').Context} ctx @param {Chats} chats */
 export function addPanel(ctx, chats) {
@@ -28,25 +28,21 @@ export function addPanel(ctx, chats) {
   fill(ctx, 'sidebar.right.pane.tab.title', tab, Title)
   fill(ctx, 'sidebar.right.pane.tab', { ...tab, children }, (props) => {
     const id = parseAddress(props.useTabInfo().tab.contentId)
-    return h(Panel, { ...props, key: id.auxId, chats, id })
+    return h(Panel, { ...props, key: id.auxId, ctx, chats, id })
   })
   fill(ctx, CONVERSATION, {}, Conversation)
   fill(ctx, 'conversation.chat.assistant-actions', { id: KIND, locale: NAMESPACE }, (props) => {
     const view = props.useSessions((/** @type {any} */ list) => viewOf(list.byId[props.sessionId]))
-    return view && !view.kept ? h(BringBack, { ...props, ctx, parentId: view.parentId }) : null
+    return view && !view.kept ? h(BringBack, { ...props, chats }) : null
   })
 }
 
-/** The first question tells several tabs apart. */
-function Title(/** @type {Props} */ { useTabInfo, useSessions }) {
+function Title(/** @type {Props} */ { useTabInfo, useSessions, useSessionStatus }) {
   const { auxId } = parseAddress(useTabInfo().tab.contentId)
-  /** @type {string} */
-  const asked = useSessions(
-    (/** @type {any} */ list) => list.byId[auxId]?.projectionValues?.turnOutline?.[0]?.prompt ?? '',
+  return labelOf(
+    useSessions((/** @type {any} */ list) => viewOf(list.byId[auxId])?.question ?? ''),
+    useSessionStatus((/** @type {any} */ all) => !!all.get(auxId)?.pendingInteraction),
   )
-  const letters = [...asked]
-  if (letters.length > TITLE_CHARS) return `${letters.slice(0, TITLE_CHARS).join('')}…`
-  return asked || t('sideChat')
 }
 
 function Panel(/** @type {Props} */ props) {
@@ -57,23 +53,21 @@ function Panel(/** @type {Props} */ props) {
   const state = chat.state.use()
   const row = props.useSessions((/** @type {any} */ list) => list.byId[id.auxId])
   const view = viewOf(row)
-  // A row that has gone means that another window closed the chat, or that it was swept.
   React.useEffect(() => {
-    if (!row || view?.kept || chat.state.get().phase === 'connecting') chat.reclaim()
-  }, [!row, view?.kept])
+    if (chat.state.get().phase === 'connecting') chat.reclaim()
+  }, [])
 
   let body = notice(t('connecting'))
-  if (view?.kept) body = notice(t('kept'), t('openKept'), () => chats.show(id.auxId))
-  else if (state.phase === 'failed') body = notice(state.error, t('retry'), () => chat.reclaim())
-  else if (state.phase === 'ended') {
+  if (state.phase === 'kept' || (state.phase === 'ended' && row && !view)) {
+    body = notice(t('kept'), t('openKept'), () => chats.goTo(id.auxId))
+  } else if (state.phase === 'failed') {
+    body = notice(withoutCode(state.error), t('retry'), () => chat.reclaim())
+  } else if (state.phase === 'ended') {
     body = notice(t('ended'), t('startNew'), () => chats.open(id.parentId))
+  } else if (view?.closing) {
+    body = notice(t('closed'), t('undo'), () => chats.undoClose(id))
   } else if (state.phase === 'ready') {
-    body = h(
-      React.Fragment,
-      null,
-      h(Bar, { chats, chat, view, asked: row?.projectionValues?.turnOutline?.length > 0 }),
-      h(Hosted, { ...props, chat }),
-    )
+    body = h(React.Fragment, null, h(Bar, { ...props, chat, row }), h(Hosted, { ...props, chat }))
   }
   return h('section', { className: 'aux-chat-panel', 'aria-label': t('sideChat') }, body)
 }
@@ -84,14 +78,27 @@ function notice(text, label, run) {
   return h('div', props, text, label && h(Button, { label, run }))
 }
 
-/** @param {{chats: Chats, chat: Chat, view?: import('../types.js').AuxView, asked: boolean}} props */
-function Bar({ chats, chat, view, asked }) {
+function Bar(/** @type {Props} */ { ctx, chats, chat, row, useSessions }) {
+  const view = viewOf(row)
+  const parent = useSessions((/** @type {any} */ list) => list.byId[chat.id.parentId])
   const selected = React.useSyncExternalStore(onSelectionChange, () =>
-    selectionIn(chat.id.parentId),
+    selectionIn(shownSession(ctx)),
   )
   const quote = () => {
     addToDraft(chat.composer, asQuote(selected))
     chat.composer.focus()
+  }
+  const pin = {
+    label: t(view?.follows ? 'pin' : 'unpin'),
+    hint: t(view?.follows ? 'pinHint' : 'unpinHint'),
+    disabled: !view || view.keeping || view.steps === null,
+    run: () => post('aux/update', { sessionId: chat.id.auxId, follow: !view?.follows }),
+  }
+  const keep = {
+    label: t('keep'),
+    hint: t('keepHint'),
+    disabled: !row?.projectionValues?.turnOutline?.length || view?.keeping,
+    run: () => chats.keep(chat),
   }
   return h(
     'div',
@@ -99,16 +106,13 @@ function Bar({ chats, chat, view, asked }) {
     h(
       'div',
       { className: 'aux-chat-status', role: 'status' },
-      view && describeInheritance(view),
+      view && h('div', null, describeInheritance(view)),
+      view && h('div', null, describeLag(view, parent)),
       view?.warnings.map((text) => h('div', { key: text, className: 'aux-chat-warning' }, text)),
     ),
     h(Button, { label: t('quote'), hint: t('quoteHint'), disabled: !selected, run: quote }),
-    h(Button, {
-      label: t('keep'),
-      hint: t('keepHint'),
-      disabled: !asked,
-      run: () => chats.keep(chat),
-    }),
+    h(Button, pin),
+    h(Button, keep),
   )
 }
 
@@ -144,12 +148,8 @@ function Transcript(/** @type {Props} */ { renderSlot }) {
 }
 
 /** Brings the selected part of the side chat, or else this whole answer. */
-function BringBack(/** @type {Props} */ { ctx, parentId, sessionId, messageId, useChat }) {
+function BringBack(/** @type {Props} */ { chats, sessionId, messageId, useChat }) {
   const answer = useChat((/** @type {unknown} */ chat) => answerText(chat, messageId))
-  const run = () => {
-    const main = composerOf(ctx, parentId)
-    addToDraft(main, selectionIn(sessionId) || answer)
-    main.focus()
-  }
+  const run = () => chats.bringBack(sessionId, selectionIn(sessionId) || answer)
   return h(Button, { label: t('bringBack'), hint: t('bringBackHint'), run })
 }

@@ -14,6 +14,7 @@ const PROJECTIONS = [
   'permissions',
   'plan',
   'sessionListMetadata',
+  'sessionStats',
   'title',
   'todos',
   'workingDirectory',
@@ -92,6 +93,7 @@ function facts(ctx, header, values, last) {
     blank: isBlank(values),
     archived: ctx.workspaceRegistry.archivedSessionIds.includes(id),
     lastStep: lastStep && { turn: lastStep.data.turn, time: lastStep.time },
+    steps: values.sessionStats?.steps,
     cwd: header.cwd,
     occupancy: occupancyOf(ctx, agent, values.contextPressure),
     compactsAt:
@@ -159,6 +161,15 @@ const SETTERS = {
 export function sessionCalls(ctx) {
   return {
     'session/describe': ({ sessionId }) => describe(ctx, sessionId),
+
+    async 'session/locate'({ ids }) {
+      const place = async (/** @type {string} */ id) => {
+        if (!ctx.sessions.get(id) && !(await ctx.sessionPersistence.stat(id))) return 'gone'
+        return ctx.workspaceRegistry.archivedSessionIds.includes(id) ? 'archived' : 'present'
+      }
+      const places = await Promise.all(ids.map(place))
+      return Object.fromEntries(places.map((each, index) => [ids[index], each]))
+    },
 
     /** Applies what it can, in order, and gives the reason for each setting that it could not. */
     async 'session/configure'({ sessionId, changes }) {

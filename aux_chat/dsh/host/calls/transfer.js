@@ -19,6 +19,13 @@ const redirects = new Map()
 /** @type {Map<string, {toId: string, until: number}>} where a page's messages go, by session */
 const forwards = new Map()
 
+/** @param {Context} ctx @param {string} sessionId */
+export async function backgroundWork(ctx, sessionId) {
+  /** @type {{kind: string, items?: object[]}[]} */
+  const activity = await ctx.waterfall('workspace/session-activity', { sessionId }, async () => [])
+  return activity.flatMap(({ kind, items = [] }) => items.map((item) => ({ ...item, kind })))
+}
+
 /** @param {Agent} agent @param {HostMessage} message */
 function deliver(agent, message) {
   const startsTurn = message.source.kind === 'user' || agent.status === 'idle'
@@ -78,15 +85,7 @@ export function transferCalls(ctx) {
   })
 
   return {
-    async 'work/list'({ sessionId }) {
-      /** @type {{kind: string, items?: object[]}[]} */
-      const activity = await ctx.waterfall(
-        'workspace/session-activity',
-        { sessionId },
-        async () => [],
-      )
-      return activity.flatMap(({ kind, items = [] }) => items.map((item) => ({ ...item, kind })))
-    },
+    'work/list': ({ sessionId }) => backgroundWork(ctx, sessionId),
 
     async 'work/hold'({ sessionId }) {
       const agent = await wake(ctx, sessionId)

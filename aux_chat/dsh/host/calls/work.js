@@ -49,6 +49,12 @@ export function workCalls(ctx) {
   return {
     'session/wake': async ({ sessionId }) => void (await wake(ctx, sessionId)),
 
+    'session/flush': async ({ sessionId }) =>
+      void (await ctx.sessions.flush((await wake(ctx, sessionId)).session)),
+
+    'session/fork-blank': async ({ sessionId }) =>
+      (await ctx.sessionController.fork({ sessionId, atSeq: 0 })).sessionId,
+
     'session/create': async ({ sessionId, workspaceId, cwd }) => {
       const workspaces = /** @type {any[]} */ (ctx.workspaceRegistry.list())
       workspaceId ??= workspaces.find(({ path }) => path === cwd)?.id

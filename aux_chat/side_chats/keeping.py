@@ -1,0 +1,112 @@
+"""`/aux-keep`: writes what a side chat inherited into its own log, and then lets it go.
+
+Each step can be repeated, so a restart just runs them again.
+"""
+
+from loguru import logger
+
+from aux_chat import Call, Excerpt, HostError, Refusal
+from aux_chat.side_chats import guard, mirror
+from aux_chat.side_chats.chats import Chats, title_about
+from aux_chat.side_chats.contract import ChatPayload, KeepResult, check_target, not_registered
+from aux_chat.side_chats.markers import Inheritance, Marker
+
+_OUR_COMMANDS = ("aux-init", "aux-sync", "aux-keep")
+
+
+class Keeping:
+    def __init__(self, chats: Chats) -> None:
+        self._chats = chats
+        self._host = chats.host
+
+    async def keep(self, payload: ChatPayload, call: Call) -> KeepResult:
+        async with self._chats.locks[payload.session_id]:
+            marker = self._chats.markers.get(payload.session_id)
+            if marker and marker.kept:
+                check_target(payload.session_id, call.session_id)
+            else:
+                marker = await self._chats.addressed(payload, call)
+                await self._begin(marker)
+            try:
+                await self.finish(marker)
+            finally:
+                self._chats.has_chores.set()
+        return KeepResult(True, payload.session_id, payload.operation_id)
+
+    async def finish(self, marker: Marker) -> None:
+        """Makes the session ordinary, unless it is at work. Then it stays as it is for now."""
+        chats, session_id = self._chats, marker.session_id
+        session = await self._host.describe(session_id)
+        if session is None:
+            return await chats.forget(session_id)
+        if marker.inheritance.through_seq is not None:
+            if not await self._host.log_shift(session_id):
+                if session.running or not self._is_free_to_rewrite(marker):
+                    return None
+                marker.settings = session.settings
+                await chats.markers.save_durably(marker)
+                if not await self._prepend_history(marker):
+                    return None
+            marker.inheritance = Inheritance()
+            chats.markers.save(marker)
+            await chats.app.announce("log_replaced", session_id=session_id)
+            session = await self._host.describe(session_id) or session
+        title = marker.question if session.title == title_about(marker.question) else session.title
+        await self._host.copy_settings(marker.settings or session.settings, session, title or "")
+        await chats.unhide(session_id)
+        await chats.publish(marker, kept=True)
+        await self._host.flush(session_id)
+        await chats.forget(session_id)
+        logger.info("kept {}", session_id)
+        return None
+
+    async def _begin(self, marker: Marker) -> None:
+        if marker.state != "open":
+            raise not_registered(marker.session_id)
+        # DSH lists no blank session, and would hand this one out as the next new session.
+        if not marker.turn:
+            raise Refusal("invalid-request", "there is nothing to keep until a question is asked")
+        if lacks := self._host.lacks("rewrite-log", "plugin-records", "stop-agent", "drop-cache"):
+            raise Refusal("invalid-request", f"it cannot be kept. {lacks[0]}")
+        if await self._has_lost_its_parent(marker):
+            raise Refusal("mirror-missing", f"it cannot be kept, since {marker.parent_id} is gone")
+        marker.state, marker.closes_at, marker.follows = "keeping", None, False
+        await self._chats.markers.save_durably(marker)
+        await self._chats.publish(marker)
+
+    async def _has_lost_its_parent(self, marker: Marker) -> bool:
+        return (await self._host.locate([marker.parent_id]))[marker.parent_id] == "gone"
+
+    def _is_free_to_rewrite(self, marker: Marker) -> bool:
+        """Format 1 let a kept chat be a parent. Its log is rewritten before its children's."""
+        others = self._chats.markers.all()
+        return not any(
+            each.session_id == marker.parent_id
+            or (each.parent_id == marker.session_id and not each.kept)
+            for each in others
+        )
+
+    async def _prepend_history(self, marker: Marker) -> bool:
+        """Returns False if the session is busy."""
+        through_seq = marker.inheritance.through_seq
+        assert through_seq is not None
+        if await self._has_lost_its_parent(marker):
+            logger.warning("{} is kept without its parent, which is gone", marker.session_id)
+            return True
+        if not marker.inherited.entries + marker.inherited.omitted:
+            return True
+        if marker.state == "kept":
+            through_seq += await self._host.log_shift(marker.parent_id, marker.created_at)
+        try:
+            await self._host.prepend_history(
+                marker.session_id,
+                Excerpt(marker.parent_id, through_seq),
+                new_texts={mirror.KIND: guard.KEPT_SEAM, guard.NEWS_KIND: guard.KEPT_NEWS},
+                without_commands=_OUR_COMMANDS,
+            )
+        except HostError as error:
+            if error.code != self._host.BUSY:
+                await self._host.wake(marker.session_id)  # Pages take a closed session for deleted.
+                raise
+            return False
+        return True
