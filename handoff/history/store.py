@@ -1,7 +1,6 @@
 """Reads chains from the host. Each log is read once, held in bounded memory, and extended."""
 
 import os
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -96,7 +95,7 @@ class Histories:
         # What was read of a session must not outlast its deletion.
         if held is None or (held.file and not os.path.exists(held.file)):  # noqa: ASYNC240, PTH110
             held = self._held[session_id] = _Held(Log(session_id))
-        held.used_at = time.monotonic()
+        held.used_at = anyio.current_time()
         async with held.lock:
             if through_seq is None or through_seq >= held.log.next_seq:
                 await self._extend(held, through_seq)
@@ -135,7 +134,7 @@ class Histories:
 
     def _trim(self) -> None:
         """Drops the logs that are long unused, and the least recently used beyond the limit."""
-        size, oldest = 0, time.monotonic() - _IDLE_SECONDS
+        size, oldest = 0, anyio.current_time() - _IDLE_SECONDS
         for held in sorted(self._held.values(), key=lambda each: -each.used_at):
             size += held.log.size
             if size > self._max_bytes or held.used_at < oldest:

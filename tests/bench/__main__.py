@@ -4,10 +4,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, footprint, history, interfaces, tokens
+from bench import calls, footprint, history, interfaces, side_chats, tokens
 
 PARTS = {
     "tokens": tokens,
+    "side_chats": side_chats,
     "calls": calls,
     "history": history,
     "footprint": footprint,

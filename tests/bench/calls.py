@@ -1,4 +1,4 @@
-"""Every command, route and tool, in turn with the host's own floor."""
+"""Each command, route and tool of handoff, in turn with the host's own floor."""
 
 import json
 
@@ -18,9 +18,9 @@ HUGE_WINDOW = {
 
 NO_OP, NEW_SESSION = "no-op command", "creating and prompting a session"
 FLOORS = {
-    "`/aux-end`": "the same deletion in bare JavaScript",
     "`/handoff`": NEW_SESSION,
     "`/handoff-start`": NEW_SESSION,
+    "`/api/handoff/start`": NEW_SESSION,
     "`/api/handoff/fire`": NEW_SESSION,
     "`/api/session/switch`": NEW_SESSION,
 }
@@ -44,28 +44,17 @@ class Round:
             response = self.host.http.request(method, f"/api/{path}", json=body or None)
         return response.raise_for_status().json()
 
-    def side_chats(self):
-        host, parent = self.host, self.parent
-        aux, spare = host.fork_blank(parent), host.fork_blank(parent)
-        bare, kept = host.new_aux(parent), host.new_aux(parent, "Q?")
-        self.line(NO_OP, aux, "/no-op")
-        self.line("the host's archive call alone", spare, "/bare-archive")
-        self.command("aux-init", aux, sessionId=aux, mirrorOf=parent)
-        self.command("aux-init", aux, ", a reclaim", sessionId=aux, mirrorOf=parent, mode="reclaim")
-        self.command("aux-end", aux, sessionId=aux, operationId="op")
-        self.line(FLOORS["`/aux-end`"], bare, "/bare-end")
-        self.command("aux-keep", kept, sessionId=kept)
-        for session in (kept, spare):
-            host.execute(session, "/bare-end")
-
     def reading(self):
         parent = self.parent
+        self.line(NO_OP, parent, "/no-op")
         self.command("handoff-preview", parent)
         self.line("`/handoff-drill`", parent, "/handoff-drill")
         query = '{"query": "where was fact 17 with lorem"}'
         self.line("`handoff_recall`, a query", parent, f"/bare-tool handoff_recall {query}")
         self.command("handoff-status", parent)
         self.route("POST", "handoff/offer", sessionId=parent)
+        self.route("POST", "handoff/preview", sessionId=parent)
+        self.route("POST", "handoff/presence", windowId="w", shown=parent)
         self.route("POST", "handoff/draft-report", hasDraft=False)
         for path in ("handoff/health", "handoff/status", "session/health"):
             self.route("GET", path)
@@ -75,6 +64,7 @@ class Round:
         ways = (
             lambda: self.line("`/handoff`", parent, "/handoff"),
             lambda: self.command("handoff-start", parent),
+            lambda: self.route("POST", "handoff/start", sessionId=parent),
             lambda: self.route("POST", "handoff/fire", sessionId=parent),
             lambda: self.route("POST", "session/switch", handoff="Go on.", sourceSession=parent),
         )
@@ -91,6 +81,11 @@ class Round:
         self.route("POST", "session/ack", at=record["at"])
         self.route("POST", "handoff/ack", at=self.route("POST", "handoff/take")["pending"]["at"])
         self.route("POST", "handoff/fire-ack")
+        self.route("POST", "handoff/decline", sessionId=parent)
+        with host.mid_turn(parent):
+            host.command(parent, "handoff-start")
+            self.command("handoff-cancel", parent)
+        host.wait_until_idle(parent)
         while host.route("POST", "handoff/take")["pending"]:
             pass
 
@@ -111,18 +106,21 @@ def measure(folder):
             columns.append(timings := Timings())
             for number in range(ROUNDS):
                 each = Round(host, parent, timings)
-                each.side_chats()
                 each.reading()
                 if number % 3 == 0:
                     each.switching()
                 host.model.forget()
-    floors = dict.fromkeys([NO_OP, *FLOORS.values()])
-    print_table(
-        ["Floor", *SIZES], [[name, *(f"{t.ms(name):.1f} ms" for t in columns)] for name in floors]
-    )
+    print_ratios(dict(zip(SIZES, columns, strict=True)), FLOORS)
+
+
+def print_ratios(columns, floors):
+    """Prints the floors' times, and each other timing as a ratio to its floor or to a no-op."""
+    names, timings = dict.fromkeys([NO_OP, *floors.values()]), columns.values()
+    rows = [[name, *(f"{each.ms(name):.1f} ms" for each in timings)] for name in names]
+    print_table(["Floor", *columns], rows)
     rows = [
-        [name, FLOORS.get(name, NO_OP), *(t.ratio(name, FLOORS.get(name, NO_OP)) for t in columns)]
-        for name in columns[0].names
-        if name not in floors
+        [name, floor := floors.get(name, NO_OP), *(each.ratio(name, floor) for each in timings)]
+        for name in next(iter(timings)).names
+        if name not in names
     ]
-    print_table(["Call", "÷", *SIZES], rows)
+    print_table(["Call", "÷", *columns], rows)

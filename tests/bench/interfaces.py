@@ -54,7 +54,7 @@ def _command_line(folder):
 
 
 def _panel(folder):
-    rows = []
+    rows, cases = [], ("Right sidebar closed", "Right sidebar open")
     with Host(folder / "panel") as host, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, chars in {"10k": 10_000, "1M": 1_000_000}.items():
@@ -63,12 +63,13 @@ def _panel(folder):
             for _ in range(7):
                 window = Window(browser.new_page(), host, parent).load()
                 window.page.wait_for_timeout(1500)
-                timings.add("ours", window.page.evaluate(_UNTIL_COMPOSER, "Side chat"))
-                window.page.wait_for_timeout(500)
+                for case in cases:
+                    timings.add(case, window.page.evaluate(_UNTIL_COMPOSER, "Side chat"))
+                    window.page.wait_for_timeout(700)
                 timings.add("floor", window.page.evaluate(_UNTIL_COMPOSER, "New Session"))
                 window.page.close()
-            rows.append([name, timings.ratio("ours", "floor")])
-    print_table(["Parent", "Click to composer, Side chat ÷ New Session"], rows)
+            rows.append([name, *(timings.ratio(case, "floor") for case in cases)])
+    print_table(["Click to composer, Side chat ÷ New Session", *cases], rows)
 
 
 _UNTIL_COMPOSER = """async (label) => {

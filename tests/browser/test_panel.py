@@ -24,7 +24,7 @@ def test_a_typed_question_is_answered_aside(window, host, parent):
     log = host.events(parent)
     aux = window.open_side_chat(how=lambda: window.send(window.main_input, "/aux Which port?"))
     expect(window.panel).to_contain_text("Done.")
-    expect(window.status).to_contain_text("Sees the whole main chat (2 messages).")
+    expect(window.status).to_contain_text("Shares the main chat's history (2 messages).")
     expect(window.tabs.last).to_contain_text("Which port?")
     expect(window.side_input).to_be_focused()
     expect(window.main_input).to_have_text("")
@@ -241,7 +241,7 @@ def test_warnings_are_shown(window, host, parent):
 def test_it_speaks_chinese_in_the_dark_and_sends_nothing_while_composing(open_window, host, parent):
     window = open_window(host, parent, locale="zh-CN", color_scheme="dark")
     aux = window.open_side_chat()
-    expect(window.status).to_contain_text("可见完整的主对话")
+    expect(window.status).to_contain_text("共享主对话的历史")
     devtools = window.page.context.new_cdp_session(window.page)
     devtools.send(
         "Input.imeSetComposition", {"text": "duan", "selectionStart": 4, "selectionEnd": 4}

@@ -3,7 +3,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aux_chat import History, Message
+from aux_chat import History, Message, Size
+from aux_chat.host.records import ToolCall
 from aux_chat.side_chats import mirror
 
 PIECES = ["</entry>", '<entry from="user">', "</main-session>", "< / ENTRY >", "a < b", "中", "\n"]
@@ -26,6 +27,17 @@ def test_a_transcript_is_the_newest_whole_entries_and_no_text_breaks_its_frame(t
     assert text.count("</main-session>") == 1
     assert inherited.chars == len(text) <= limit
     assert (inherited.entries, inherited.truncated) == (len(entries), len(entries) < len(texts))
+
+
+@given(st.lists(st.tuples(st.text("a中\n", max_size=40), st.integers(0, 2))), st.integers(1, 1500))
+def test_lengths_alone_give_the_transcripts_measures(said, limit):
+    call = ToolCall("id", "read", '{"file_path": "a.py"}')
+    tail = [Message("model", text, "assistant", calls=(call,) * calls) for text, calls in said]
+    call_chars = len(call.name + call.arguments)
+    sizes = [Size("assistant", "model", False, len(text), n, n * call_chars) for text, n in said]
+    history = History(0, len(said), 0, tail, [], [], sizes=sizes)
+    made = mirror.transcript(history, limit)
+    assert mirror.measure(history, limit) == (made and made[1])
 
 
 def test_only_a_person_is_named_as_the_user():

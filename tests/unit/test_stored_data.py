@@ -15,8 +15,9 @@ def holds(now, then):
     return now == then
 
 
-@pytest.mark.parametrize(("name", "struct"), [("marker-1", Marker), ("journal-1", Handoff)])
-def test_a_stored_file_opens_whole(name, struct):
-    data = (FIXTURES / "stored" / f"{name}.json").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(("name", "struct"), [("marker", Marker), ("journal", Handoff)])
+def test_a_stored_file_opens_whole(name, struct, version):
+    data = (FIXTURES / "stored" / f"{name}-{version}.json").read_bytes()
     reopened = msgspec.json.encode(msgspec.json.decode(data, type=struct))
     assert holds(msgspec.json.decode(reopened), msgspec.json.decode(data))

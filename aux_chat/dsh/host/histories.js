@@ -8,6 +8,7 @@ import { restoreSession } from './internals.js'
  * @typedef {object} History
  * @property {number} throughSeq
  * @property {import('./types.js').HostMessage[]} messages
+ * @property {number} [revision] changes whenever an earlier message does
  * @property {any} toolHistory
  * @property {any} header the config and tools of the last request, if there was one
  * @property {number | undefined} contextWindow
@@ -26,6 +27,7 @@ function capture(
   return {
     throughSeq,
     messages: session.deriveMessages(),
+    revision: session.surface.contentGeneration,
     toolHistory: session.toolHistory?.(),
     header: session.requestHeader(),
     contextWindow: session.requestContext()?.contextWindow,

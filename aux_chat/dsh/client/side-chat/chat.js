@@ -25,7 +25,7 @@ export class Chat {
   #isKeeping = false
   #keepId = newId()
   /** @type {Promise<void> | undefined} */
-  #reclaiming
+  #connecting
   #ctx
 
   /** @param {import('../types.js').Context} ctx @param {import('../types.js').ChatId} id */
@@ -42,25 +42,13 @@ export class Chat {
     return ['kept', 'ended'].includes(this.state.get().phase)
   }
 
-  async connect() {
-    const { auxId } = this.id
-    remember(auxId)
-    const isNew = !this.reference
-    await this.#retain()
-    this.state.set({ phase: 'ready' })
-    if (!isNew) return
-    // Python replaces a chat, and lets a restart sweep it, only until something is typed in it.
-    const { composer } = this
-    until(composer.state, () => hasDraft(composer))
-      .then(() => post('aux/update', { sessionId: auxId, typed: true }))
-      .catch(() => {})
+  /** For a chat that has just been opened. */
+  connect() {
+    return this.#once(() => this.#connect())
   }
 
   reclaim() {
-    this.#reclaiming ??= this.#reclaim().finally(() => {
-      this.#reclaiming = undefined
-    })
-    return this.#reclaiming
+    return this.#once(() => this.#reclaim())
   }
 
   async keep() {
@@ -96,6 +84,27 @@ export class Chat {
     this.reference = undefined
   }
 
+  #once(/** @type {() => Promise<void>} */ connect) {
+    this.#connecting ??= connect().finally(() => {
+      this.#connecting = undefined
+    })
+    return this.#connecting
+  }
+
+  async #connect() {
+    const { auxId } = this.id
+    remember(auxId)
+    const isNew = !this.reference
+    await this.#retain()
+    this.state.set({ phase: 'ready' })
+    if (!isNew) return
+    // Python replaces a chat, and lets a restart sweep it, only until something is typed in it.
+    const { composer } = this
+    until(composer.state, () => hasDraft(composer))
+      .then(() => post('aux/update', { sessionId: auxId, typed: true }))
+      .catch(() => {})
+  }
+
   async #retain() {
     const { sessions } = this.#ctx
     const { auxId } = this.id
@@ -113,7 +122,7 @@ export class Chat {
       if (this.isOver) return
       try {
         if (!this.#isKeeping) await command(this.#ctx, auxId, 'aux-init', payload)
-        return await this.connect()
+        return await this.#connect()
       } catch (/** @type {any} */ error) {
         if (this.isOver) return
         if (error.code === 'session-not-created') return this.#end()

@@ -10,7 +10,9 @@ const START_CHARS = 80
 
 /**
  * @typedef {object} Tally
- * @property {HostMessage[]} counted
+ * @property {number} count
+ * @property {HostMessage} [last]
+ * @property {number} [revision]
  * @property {Map<string, {chars: number, places: number[]}>} kinds
  */
 
@@ -18,27 +20,21 @@ const START_CHARS = 80
 const tallies = new WeakMap()
 
 /** Counts only the messages that are new, unless the history has changed further back. */
-function tallyOf(/** @type {HostMessage[]} */ messages) {
+function tallyOf(/** @type {import('../histories.js').History} */ { messages, revision }) {
   let tally = tallies.get(messages[0])
-  if (!tally || !isPrefix(tally.counted, messages)) tally = { counted: [], kinds: new Map() }
-  for (let index = tally.counted.length; index < messages.length; index++) {
+  if (!tally || tally.revision !== revision || tally.last !== messages[tally.count - 1]) {
+    tally = { count: 0, revision, kinds: new Map() }
+  }
+  for (let index = tally.count; index < messages.length; index++) {
     const kind = kindOf(messages[index])
     const sum = tally.kinds.get(kind) ?? { chars: 0, places: [] }
     sum.chars += sizeOf(messages[index])
     sum.places.push(index)
     tally.kinds.set(kind, sum)
   }
-  tally.counted = messages
+  Object.assign(tally, { count: messages.length, last: messages.at(-1) })
   if (messages.length) tallies.set(messages[0], tally)
   return [...tally.kinds]
-}
-
-/** @param {HostMessage[]} start @param {HostMessage[]} messages */
-function isPrefix(start, messages) {
-  for (let index = 0; index < start.length; index++) {
-    if (start[index] !== messages[index]) return false
-  }
-  return true
 }
 
 /** @param {HostMessage[]} messages @param {string[]} skip kinds */
@@ -117,7 +113,7 @@ export function historyCalls(ctx) {
       const reader = ctx.agents.get(readerId)
       const history = await historyAt(ctx, { sessionId, throughSeq }, reader?.session)
       const { messages, header, contextWindow } = history
-      const kinds = tallyOf(messages)
+      const kinds = tallyOf(history)
       const entries = kinds.filter(([kind]) => !skip.includes(kind)).map(([, sum]) => sum)
       const picked = kinds.flatMap(([kind, { places }]) => (pick.includes(kind) ? places : []))
       const newest = () => newestFirst(messages, skip)
