@@ -350,6 +350,7 @@ class Host(Actions, ScratchHost):
         config = config or {}
         changed = {"summaryTimeoutMs": 60_000 + self._reloads, **config.get("handoff", {})}
         self.configure({**config, "handoff": changed})
+        self._is_plain = not config
         wait_for(lambda: self.sidecar() not in (before, None) and self.answers())
 
     def renew(self, config=None):
@@ -359,11 +360,15 @@ class Host(Actions, ScratchHost):
             self.start()
         for session in self.sessions():
             self.js("await erase(id)", id=session)
-        for folder in (self.state, self.marker("any").parent):
+        for folder in (self.state, self.marker("any").parent, self.home / "sessions"):
             shutil.rmtree(folder, ignore_errors=True)
         self.model.script = lambda _: Reply("Done.")
-        self.reload(config)
+        self.kill_sidecar() if self._is_plain and not config else self.reload(config)
         return self
+
+    def configure(self, config=None, *, on=True):
+        self._is_plain = on and not config
+        super().configure(config, on=on)
 
     def switch_off(self):
         self.configure(on=False)

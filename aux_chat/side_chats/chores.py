@@ -43,8 +43,7 @@ class Chores:
     async def _do(self, session_id: str) -> float:
         marker = self._chats.markers.get(session_id)
         if marker and marker.kept:
-            await self._keeping.finish(marker)
-            return _LOOK_AGAIN_SECONDS
+            return math.inf if await self._keeping.finish(marker) else _LOOK_AGAIN_SECONDS
         if marker and marker.closes_at is not None:
             wait_ms = marker.closes_at - self._chats.host.now_ms()
             # A longer wait means that the clock has been set back.

@@ -82,6 +82,8 @@ class KeepResult(Record):
     ok: Literal[True]
     session_id: str
     operation_id: str | UnsetType = UNSET
+    waiting: Literal[True] | UnsetType = UNSET
+    """It is at work, and is kept once that has ended."""
 
 
 class SyncResult(Record):

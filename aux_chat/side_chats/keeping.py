@@ -4,8 +4,9 @@ Each step can be repeated, so a restart just runs them again.
 """
 
 from loguru import logger
+from msgspec import UNSET
 
-from aux_chat import Call, Excerpt, HostError, Refusal
+from aux_chat import Call, Excerpt, HostError, Refusal, Session
 from aux_chat.side_chats import guard, mirror
 from aux_chat.side_chats.chats import Chats, title_about
 from aux_chat.side_chats.contract import ChatPayload, KeepResult, check_target, not_registered
@@ -28,37 +29,23 @@ class Keeping:
                 marker = await self._chats.addressed(payload, call)
                 await self._begin(marker)
             try:
-                await self.finish(marker)
+                is_done = await self.finish(marker)
             finally:
                 self._chats.has_chores.set()
-        return KeepResult(True, payload.session_id, payload.operation_id)
+        return KeepResult(
+            True, payload.session_id, payload.operation_id, UNSET if is_done else True
+        )
 
-    async def finish(self, marker: Marker) -> None:
-        """Makes the session ordinary, unless it is at work. Then it stays as it is for now."""
+    async def finish(self, marker: Marker) -> bool:
+        """Makes the session ordinary. Returns False if that must wait, as while it is at work."""
         chats, session_id = self._chats, marker.session_id
-        session = await self._host.describe(session_id)
-        if session is None:
-            return await chats.forget(session_id)
-        if marker.inheritance.through_seq is not None:
-            if not await self._host.log_shift(session_id):
-                if session.running or not self._is_free_to_rewrite(marker):
-                    return None
-                marker.settings = session.settings
-                await chats.markers.save_durably(marker)
-                if not await self._prepend_history(marker):
-                    return None
-            marker.inheritance = Inheritance()
-            chats.markers.save(marker)
-            await chats.app.announce("log_replaced", session_id=session_id)
-            session = await self._host.describe(session_id) or session
-        title = marker.question if session.title == title_about(marker.question) else session.title
-        await self._host.copy_settings(marker.settings or session.settings, session, title or "")
-        await chats.unhide(session_id)
-        await chats.publish(marker, kept=True)
-        await self._host.flush(session_id)
+        if not await self._is_gone(session_id):
+            if not await self._take_over_history(marker):
+                return False
+            await self._make_ordinary(marker)
         await chats.forget(session_id)
         logger.info("kept {}", session_id)
-        return None
+        return True
 
     async def _begin(self, marker: Marker) -> None:
         if marker.state != "open":
@@ -68,32 +55,35 @@ class Keeping:
             raise Refusal("invalid-request", "there is nothing to keep until a question is asked")
         if lacks := self._host.lacks("rewrite-log", "plugin-records", "stop-agent", "drop-cache"):
             raise Refusal("invalid-request", f"it cannot be kept. {lacks[0]}")
-        if await self._has_lost_its_parent(marker):
+        if await self._is_gone(marker.parent_id):
             raise Refusal("mirror-missing", f"it cannot be kept, since {marker.parent_id} is gone")
         marker.state, marker.closes_at, marker.follows = "keeping", None, False
         await self._chats.markers.save_durably(marker)
         await self._chats.publish(marker)
 
-    async def _has_lost_its_parent(self, marker: Marker) -> bool:
-        return (await self._host.locate([marker.parent_id]))[marker.parent_id] == "gone"
-
-    def _is_free_to_rewrite(self, marker: Marker) -> bool:
-        """Format 1 let a kept chat be a parent. Its log is rewritten before its children's."""
-        others = self._chats.markers.all()
-        return not any(
-            each.session_id == marker.parent_id
-            or (each.parent_id == marker.session_id and not each.kept)
-            for each in others
-        )
-
-    async def _prepend_history(self, marker: Marker) -> bool:
-        """Returns False if the session is busy."""
-        through_seq = marker.inheritance.through_seq
-        assert through_seq is not None
-        if await self._has_lost_its_parent(marker):
-            logger.warning("{} is kept without its parent, which is gone", marker.session_id)
+    async def _take_over_history(self, marker: Marker) -> bool:
+        session_id, through_seq = marker.session_id, marker.inheritance.through_seq
+        if through_seq is None:
             return True
+        if not await self._host.log_shift(session_id):
+            session = await self._describe(session_id)
+            if session.running or not self._is_free_to_rewrite(marker):
+                return False
+            marker.settings = session.settings
+            await self._chats.markers.save_durably(marker)
+            if not await self._prepend_history(marker, through_seq):
+                return False
+        marker.inheritance = Inheritance()
+        self._chats.markers.save(marker)
+        await self._chats.app.announce("log_replaced", session_id=session_id)
+        return True
+
+    async def _prepend_history(self, marker: Marker, through_seq: int) -> bool:
+        """Returns False if the session is busy."""
         if not marker.inherited.entries + marker.inherited.omitted:
+            return True
+        if await self._is_gone(marker.parent_id):
+            logger.warning("{} is kept without its parent, which is gone", marker.session_id)
             return True
         if marker.state == "kept":
             through_seq += await self._host.log_shift(marker.parent_id, marker.created_at)
@@ -105,8 +95,35 @@ class Keeping:
                 without_commands=_OUR_COMMANDS,
             )
         except HostError as error:
-            if error.code != self._host.BUSY:
-                await self._host.wake(marker.session_id)  # Pages take a closed session for deleted.
-                raise
-            return False
+            if error.code == self._host.BUSY:
+                return False
+            await self._host.wake(marker.session_id)  # Pages take a closed session for deleted.
+            raise
         return True
+
+    async def _make_ordinary(self, marker: Marker) -> None:
+        # Opened first, so that the host reads a long log only once.
+        await self._host.wake(marker.session_id)
+        session = await self._describe(marker.session_id)
+        title = marker.question if session.title == title_about(marker.question) else session.title
+        await self._host.copy_settings(marker.settings or session.settings, session, title or "")
+        await self._chats.unhide(session.id)
+        await self._chats.publish(marker, kept=True)
+        await self._host.flush(session.id)
+
+    def _is_free_to_rewrite(self, marker: Marker) -> bool:
+        """Format 1 let a kept chat be a parent. Its log is rewritten before its children's."""
+        return not any(
+            each.session_id == marker.parent_id
+            or (each.parent_id == marker.session_id and not each.kept)
+            for each in self._chats.markers.all()
+        )
+
+    async def _describe(self, session_id: str) -> Session:
+        session = await self._host.describe(session_id)
+        if session is None:
+            raise not_registered(session_id)
+        return session
+
+    async def _is_gone(self, session_id: str) -> bool:
+        return (await self._host.locate([session_id]))[session_id] == "gone"

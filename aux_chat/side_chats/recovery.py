@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from loguru import logger
 
-from aux_chat import HostError, hookimpl
+from aux_chat import HostError, Refusal, hookimpl
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.keeping import Keeping
 from aux_chat.side_chats.markers import Marker
@@ -26,7 +26,10 @@ class Recovery:
         # A Keep may have to wait for the chats that are swept.
         for marker in sorted(found, key=lambda each: each.kept):
             with _left_on_failure(marker.session_id):
-                await (self._keeping.finish if marker.kept else self._resume_or_sweep)(marker)
+                if marker.kept:
+                    await self._keeping.finish(marker)
+                else:
+                    await self._resume_or_sweep(marker)
         for session_id in chats.markers.ids():
             with _left_on_failure(session_id):
                 await chats.reveal_if_damaged(session_id)
@@ -67,5 +70,5 @@ def _outlasts_a_restart(marker: Marker) -> bool:
 def _left_on_failure(session_id: str) -> Iterator[None]:
     try:
         yield
-    except (HostError, OSError) as error:
+    except (HostError, Refusal, OSError) as error:
         logger.warning("{} is left for later: {}", session_id, error)

@@ -146,12 +146,13 @@ def test_no_timer_in_the_page_or_the_adapter_ends_an_open_chat(open_window, host
     wait_for(lambda: "Still there?" in host.last_prompt(aux))
 
 
-def test_ten_opens_and_reloads_on_a_huge_parent_leave_one_small_session(window, host, parent):
+def test_ten_opens_and_reloads_on_a_huge_parent_leave_one_small_session(open_window, host, parent):
     host.js(
         "const session = ctx.get('sessions').get(id);"
         "for (let n = 0; n < 15000; n++) session.append('todo/write', {todos: []})",
         id=parent,
     )
+    window = open_window(host, parent)
     for number in range(10):
         aux = window.open_side_chat()
         wait_for(lambda aux=aux: window.side_chats() == [aux])

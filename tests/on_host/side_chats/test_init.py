@@ -35,6 +35,7 @@ def test_the_child_has_the_parents_settings(host, parent):
 
     aux = host.fork_blank(parent)
     info = host.init(aux, parent)["info"]
+    assert host.projections(aux)["title"] == "Side chat · Billing"
     host.ask(aux, "Where are we?")
 
     assert {key: info[key] for key in PRO} == PRO
@@ -43,7 +44,7 @@ def test_the_child_has_the_parents_settings(host, parent):
     assert (body["model"], body["output_config"]["effort"]) == ("deepseek-v4-pro", "low")
     assert "You are in plan mode" in body["system"]
     assert "file policy: read-only" in host.last_prompt(aux)
-    assert host.projections(aux)["title"] == "Side chat · Billing"
+    assert host.projections(aux)["title"] == "Side chat · Where are we?"
     other = host.new_session("Hello.")
     assert host.model.requests(other)[0].body["model"] == "deepseek-flash"
 

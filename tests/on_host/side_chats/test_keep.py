@@ -94,7 +94,7 @@ def test_a_kept_chat_can_be_a_parent_and_can_hand_off(host, parent):
 def test_a_chat_that_is_at_work_is_kept_once_that_has_ended(host, parent, work):
     aux = host.new_aux(parent, "Aside?")
     with host.mid_turn(aux) if work == "turn" else host.job(aux, "make"):
-        assert at_once(2, lambda _: host.keep(aux)["ok"]) == [True, True]
+        assert at_once(2, lambda _: host.keep(aux)["waiting"]) == [True, True]
         assert host.views(aux)["aux"]["keeping"]
         with refused("not-registered"):
             host.end(aux)

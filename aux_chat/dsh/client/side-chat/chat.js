@@ -55,7 +55,7 @@ export class Chat {
     const { auxId } = this.id
     this.#isKeeping = true
     try {
-      await command(this.#ctx, auxId, 'aux-keep', { sessionId: auxId, operationId: this.#keepId })
+      return await command(this.#ctx, auxId, 'aux-keep', { sessionId: auxId, operationId: this.#keepId })
     } catch (error) {
       this.#isKeeping = false
       throw error

@@ -82,9 +82,9 @@ export class Chats {
   /** @param {Chat} chat */
   async keep(chat) {
     const { auxId } = chat.id
-    await chat.keep()
+    const { waiting } = await chat.keep()
     // One that is still at work keeps its tab, so that the user can read on.
-    if (this.#row(auxId)?.running || !this.#closeTabs((id) => id.auxId === auxId)) return
+    if (waiting || !this.#closeTabs((id) => id.auxId === auxId)) return
     this.#focusMain()
     notify(t('kept'), { label: t('openKept'), run: () => this.goTo(auxId) })
   }
