@@ -97,10 +97,24 @@ class FakeHost(Actions, Client):
         self._portal.call(self._frames.close)
         self._serving.result()
 
-    def restart(self, *, after_seconds=0, host_too=True):
+    def restart(self, *, after_seconds=0, host_too=True, crash=True):
+        """Every stop is a crash here, since the sidecar is given no time to finish."""
         self.stop()
         self.skip(after_seconds)
         self.start(host_too=host_too)
+
+    def kill_sidecar(self):
+        self.restart(host_too=False)
+
+    def reload(self):
+        self._generation, self.dsh.stash = f"gen-{uuid.uuid4()}", {}
+        self.restart(host_too=False)
+
+    def flush(self, session):
+        """All is on disk at once here."""
+
+    def last_prompt(self, session):
+        return self.dsh.prompt_of(self.dsh.all[session])
 
     def before_next(self, method, action):
         """Calls `action` just before the host answers its next such call."""
@@ -117,6 +131,8 @@ class FakeHost(Actions, Client):
         self.before_next(method, fail)
 
     def execute(self, session_id, line):
+        if session_id in self.dsh.all:
+            self.dsh.all[session_id].live = True
         name, _, text = line.removeprefix("/").partition(" ")
         result = self._request(
             "command/run", {"name": name, "sessionId": session_id, "input": text}
@@ -185,6 +201,7 @@ class FakeHost(Actions, Client):
             entering = self._request("step/run", run)["messages"]
             messages = [each if isinstance(each, dict) else messages[0] for each in entering]
         session.begin_step(messages)
+        session.layout = None
         if rule:
             run = {"requiredBy": rule["plugin"], "request": session.request()}
             session.layout = self._request("request/lay-out", run)

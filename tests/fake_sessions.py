@@ -153,6 +153,21 @@ class Sessions:
                 session.end_turn({"kind": "interrupted"})
             session.live = False
 
+    def prompt_of(self, session):
+        """The texts of its latest request, one a line."""
+        own = session.messages[:-1]
+        texts = {each["id"]: each["text"] for each in own}
+        lines = []
+        for part in session.layout["parts"] if session.layout else texts:
+            if isinstance(part, str):
+                lines.append(texts[part])
+            elif "throughSeq" in part:
+                inherited = _messages_through(self.all[part["sessionId"]], part["throughSeq"])
+                lines += [each["text"] for each in inherited]
+            else:
+                lines.append(part["text"])
+        return "".join(f"{line}\n" for line in lines)
+
     def call(self, method, params):
         """Calls the method of that name. `sessionId` becomes `session`, and so on."""
         named = {re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", k): v for k, v in params.items()}
@@ -256,9 +271,14 @@ class Sessions:
         rows = {name: _rows(pick, events) for name, pick in picks.items()}
         return {**rows, "lastSeq": len(session.events) - 1}
 
+    def log_prepend(self, session, history, record_type, **_):
+        inherited = _messages_through(self.all[history["sessionId"]], history["throughSeq"])
+        session.messages = inherited + session.messages
+        session.log(record_type, sessionId=session.id, shift=len(inherited), at=0)
+
     def history_read(self, session, through_seq, clip, after_id, **_):
         last = len(session.events) - 1 if through_seq is None else through_seq
-        messages = [each for each in session.messages if each["seq"] <= last]
+        messages = _messages_through(session, last)
         later = list(dropwhile(lambda each: each["id"] != after_id, messages))[1:]
         return {
             "throughSeq": last,
@@ -284,6 +304,10 @@ class Sessions:
     def stash_set(self, shelf, key, value):
         shelved = {**self.stash.get(shelf, {}), key: value}
         self.stash[shelf] = {name: each for name, each in shelved.items() if each is not None}
+
+
+def _messages_through(session, seq):
+    return [each for each in session.messages if each["seq"] <= seq]
 
 
 def _between(session, from_seq, through_seq):

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from aux_chat.testing import wait_for
@@ -23,14 +25,24 @@ class Window:
         self.side_input = self.panel.locator("[data-composer-input]")
 
     def load(self):
-        current = json.dumps(json.dumps({"sessionId": self.session}))
-        key = "'dsh.sessions.current'"
-        self.page.add_init_script(
-            f"if (!localStorage.getItem({key})) localStorage.setItem({key}, {current})"
+        current = json.dumps({"sessionId": self.session})
+        self.page.request.get(self.host.url)  # This logs in.
+        self.page.goto(f"{self.host.http.base_url}/api/aux-chat/client/constants.json")
+        self.page.evaluate(
+            "(value) => localStorage.setItem('dsh.sessions.current', value)", current
         )
         self.page.goto(self.host.url)
         expect(self.main_input).to_be_visible()
         return self
+
+    def show(self):
+        """Goes to the session by its row, which is far quicker than a load, if DSH shows that."""
+        if self.page.url != "about:blank":
+            with suppress(PlaywrightTimeout):
+                self.row(self.session).click(timeout=5000)
+                expect(self.main_input).to_be_focused()
+                return
+        self.load()
 
     def leave_screenshot(self, path):
         if not self.page.is_closed():

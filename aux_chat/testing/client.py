@@ -29,12 +29,13 @@ class CommandError(Exception):
 
 
 def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float = 0.02) -> T:
-    """Calls `probe` until it gives a true value, and returns that."""
-    deadline = time.monotonic() + timeout
+    """Calls `probe` until it gives a true value, and returns that. A long wait polls less often."""
+    began = time.monotonic()
     while not (value := probe()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - began
+        if waited > timeout:
             raise TimeoutError(f"still {value!r} after {timeout} s")
-        time.sleep(interval)
+        time.sleep(interval * min(1 + 5 * waited, 10))
     return value
 
 

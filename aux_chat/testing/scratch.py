@@ -90,7 +90,7 @@ class ScratchHost(Client):
                 },
             )
         try:
-            self.log_in(wait_for(self._printed_url, timeout=60))
+            self.log_in(wait_for(self._printed_url, timeout=60, interval=0.002))
         except BaseException:
             self.process.kill()
             raise

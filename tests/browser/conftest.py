@@ -10,8 +10,14 @@ expect.set_options(timeout=20_000)
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 VIEWPORT = {"width": 1400, "height": 800}
-# Chromium would spend as long on its own toolbar as on our page.
-LEAN = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
+CONTEXT = {"viewport": VIEWPORT, "reduced_motion": "reduce"}
+# Chromium would spend as long on its own toolbar and its optimiser as on our short-lived pages.
+ARGUMENTS = [
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "PreloadTopChromeWebUI",
+    "--js-flags=--no-opt --no-maglev --min-semi-space-size=64 --single-threaded-gc",
+]
 
 
 @pytest.fixture(scope="package")
@@ -29,8 +35,7 @@ def browser():
             "no Chromium on PATH or in $CHROMIUM"
         )
     with sync_playwright() as playwright:
-        arguments = ["--disable-gpu", f"--disable-features={LEAN}"]
-        yield playwright.chromium.launch(executable_path=path, args=arguments)
+        yield playwright.chromium.launch(executable_path=path, args=ARGUMENTS)
 
 
 @pytest.fixture
@@ -42,7 +47,7 @@ def open_window(browser, tmp_path):
         page = (
             beside.page.context.new_page()
             if beside
-            else browser.new_context(**{"viewport": VIEWPORT, **options}).new_page()
+            else browser.new_context(**CONTEXT, **options).new_page()
         )
         windows.append(window := Window(page, host, session))
         return window.load() if load else window
@@ -56,19 +61,14 @@ def open_window(browser, tmp_path):
 
 @pytest.fixture(scope="package")
 def context(browser):
-    return browser.new_context(viewport=VIEWPORT)
+    return browser.new_context(**CONTEXT)
 
 
 @pytest.fixture
 def window(context, host, parent, tmp_path):
     """Shows `parent`. The page is that of the last test, since DSH takes seconds to load."""
-    if context.pages:
-        window = Window(context.pages[0], host, parent)
-    else:
-        window = Window(context.new_page(), host, parent)
-        window.page.goto(host.url)
-    window.row(parent).click()
-    expect(window.main_input).to_be_focused()
+    window = Window(context.pages[0] if context.pages else context.new_page(), host, parent)
+    window.show()
     yield window
     window.leave_screenshot(tmp_path / "window.png")
     if not window.page.is_closed():

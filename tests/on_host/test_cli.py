@@ -60,29 +60,23 @@ def test_the_demo_runs_a_side_chat_in_a_home_of_its_own(tmp_path):
     assert not (tmp_path / ".dsh").exists()
 
 
-def test_a_users_patch_sets_our_config_and_dsh_home_is_used(tmp_path):
-    patch = write_config(tmp_path, {"mirrorHistory": False})
-    with web(tmp_path, "--patch", patch, DSH_HOME=str(tmp_path / "家")) as (client, _):
+def test_with_an_install_in_dsh_home_it_loads_once_and_a_patch_sets_our_config(tmp_path):
+    home, patch = tmp_path / "家", write_config(tmp_path, {"mirrorHistory": False})
+    cli("install", home=home)
+    with web(tmp_path, "--patch", patch, DSH_HOME=str(home)) as (client, console):
         parent = client.create_session(tmp_path)
         aux = client.fork_blank(parent)
-        assert (
-            client.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)["downgrade"] == "none"
-        )
-    assert (tmp_path / "家" / "sessions").is_dir()
+        opened = client.command(aux, "aux-init", sessionId=aux, mirrorOf=parent)
+    assert opened["downgrade"] == "none"
+    assert (home / "sessions").is_dir()
+    assert "warning" not in console
+    assert (home / "aux-chat/sidecar.log").read_text().count("started in") == 1
 
 
 def test_an_unknown_config_key_is_named_and_dsh_still_starts(tmp_path):
     with web(tmp_path, "--patch", write_config(tmp_path, {"mirrorMax": 5})) as (client, console):
         assert client.sessions() == {}
     assert "unknown field `mirrorMax`" in console
-
-
-def test_installed_and_started_by_us_it_loads_once(tmp_path):
-    cli("install", home=tmp_path / "home")
-    with web(tmp_path, DSH_HOME=str(tmp_path / "home")) as (client, console):
-        assert client.command(client.create_session(tmp_path), "handoff-status")["ok"]
-    assert "warning" not in console
-    assert (tmp_path / "home/aux-chat/sidecar.log").read_text().count("started in") == 1
 
 
 def test_selftest_passes(tmp_path):
