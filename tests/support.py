@@ -289,12 +289,16 @@ class Host(Actions, ScratchHost):
         yield
         self.js("clock.skip(ms)", ms=hours * 3_600_000)
 
-    def fail_once(self, service, member):
+    def fail_once(self, service, member, when=None):
+        """The next call fails, or the next that has `when` among its arguments."""
         self.js(
-            "const owner = ctx.get(service)[Symbol.for('cordis.original')];"
-            "owner[member] = () => { delete owner[member]; throw new Error('out of order') }",
+            "const owner = ctx.get(service)[Symbol.for('cordis.original')], real = owner[member];"
+            "owner[member] = function (...given) {"
+            "  if (when && !given.includes(when)) return real.apply(this, given);"
+            "  delete owner[member]; throw new Error('out of order') }",
             service=service,
             member=member,
+            when=when,
         )
 
     def js(self, body, **args):

@@ -3,6 +3,8 @@
 Each step can be repeated, so a restart just runs them again.
 """
 
+from typing import NoReturn
+
 from loguru import logger
 from msgspec import UNSET
 
@@ -19,6 +21,9 @@ class Keeping:
     def __init__(self, chats: Chats) -> None:
         self._chats = chats
         self._host = chats.host
+        self._lacks = self._host.lacks("rewrite-log", "plugin-records", "stop-agent", "drop-cache")
+        self._failed: set[str] = set()
+        """Kept by format 1, and left until the next start, since each try closes the session."""
 
     async def keep(self, payload: ChatPayload, call: Call) -> KeepResult:
         async with self._chats.locks[payload.session_id]:
@@ -39,6 +44,8 @@ class Keeping:
     async def finish(self, marker: Marker) -> bool:
         """Makes the session ordinary. Returns False if that must wait, as while it is at work."""
         chats, session_id = self._chats, marker.session_id
+        if self._lacks or session_id in self._failed:
+            return False
         if not await self._is_gone(session_id):
             if not await self._take_over_history(marker):
                 return False
@@ -53,8 +60,8 @@ class Keeping:
         # DSH lists no blank session, and would hand this one out as the next new session.
         if not marker.turn:
             raise Refusal("invalid-request", "there is nothing to keep until a question is asked")
-        if lacks := self._host.lacks("rewrite-log", "plugin-records", "stop-agent", "drop-cache"):
-            raise Refusal("invalid-request", f"it cannot be kept. {lacks[0]}")
+        if self._lacks:
+            raise Refusal("invalid-request", f"it cannot be kept. {self._lacks[0]}")
         if await self._is_gone(marker.parent_id):
             raise Refusal("mirror-missing", f"it cannot be kept, since {marker.parent_id} is gone")
         marker.state, marker.closes_at, marker.follows = "keeping", None, False
@@ -98,8 +105,24 @@ class Keeping:
             if error.code == self._host.BUSY:
                 return False
             await self._host.wake(marker.session_id)  # Pages take a closed session for deleted.
-            raise
+            if not await self._host.log_shift(marker.session_id):
+                await self._give_up(marker, error)
         return True
+
+    async def _give_up(self, marker: Marker, error: HostError) -> NoReturn:
+        """Leaves the chat as it was before the Keep, and says why."""
+        assert marker.result
+        if marker.state == "kept":
+            self._failed.add(marker.session_id)
+            what = f"could not write what {marker.session_id} inherited into its log ({error.code})"
+            self._chats.app.report_problem(what, "Restart DSH, and keep the plugin until it works.")
+        else:
+            marker.state = "open"
+            marker.result.warnings.append(f"It could not be kept: {error}")
+            self._chats.markers.save(marker)
+            await self._chats.hide(marker.session_id)
+            await self._chats.publish(marker)
+        raise Refusal("internal", f"it could not be kept: {error}")
 
     async def _make_ordinary(self, marker: Marker) -> None:
         # Opened first, so that the host reads a long log only once.

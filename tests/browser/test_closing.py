@@ -120,6 +120,16 @@ def test_keep_in_mid_turn_says_so_and_then_leads_to_the_session(window, host):
     expect(window.conversation(aux)).to_contain_text("7413")
 
 
+def test_a_keep_that_fails_says_why_and_leaves_the_chat_with_its_draft(window, host):
+    aux = window.open_side_chat("Which port?")
+    window.side_input.fill("Unsent")
+    host.fail_once("sessionPersistence", "decodeStoredLog", when="unsaved")
+    window.button("Keep").click()
+    expect(window.status).to_contain_text("It could not be kept: out of order")
+    window.side_input.press("Enter")
+    wait_for(lambda: "Unsent" in host.last_prompt(aux))
+
+
 def test_with_the_plugin_off_an_open_says_so_and_leaves_no_session(window, host):
     before = host.sessions().keys()
     window.page.route("**/api/aux/open", lambda route: route.fulfill(status=404, body="not found"))

@@ -50,8 +50,6 @@ class World(RuleBasedStateMachine):
         before = self.journal.get(handoff.successor_id, handoff)
         after, effects = machine.transition(before, event)
         assert after.state is before.state or before.state not in FINAL
-        if after.state is State.SWITCHING and before.state is not State.SWITCHING:
-            assert after.successor_id in self.wanted
         # All that a restart knows is what the journal has stored.
         stored = msgspec.json.decode(msgspec.json.encode(after), type=Handoff)
         self.journal[after.successor_id] = stored
@@ -168,6 +166,10 @@ class World(RuleBasedStateMachine):
         for task, typed_at in self.unaccounted.items():
             is_kept = any(machine.has_task(each.task, task) for each in on_offer)
             assert is_kept or self.now - typed_at > machine.OFFERED_MS
+
+    @invariant()
+    def nothing_unwanted_is_under_way(self):
+        assert {each.successor_id for each in self.having(*ACTIVE)} <= self.wanted
 
     @invariant()
     def one_handoff_is_under_way_at_most(self):

@@ -104,6 +104,17 @@ def test_a_chat_that_is_at_work_is_kept_once_that_has_ended(host, parent, work):
     assert aux not in host.archived()
 
 
+def test_a_keep_that_fails_leaves_a_working_side_chat(host, parent):
+    aux = host.new_aux(parent, "Aside?")
+    host.fail_once("sessionPersistence", "decodeStoredLog", when="unsaved")
+    with refused("internal", "could not be kept: out of order"):
+        host.keep(aux)
+    facts = ["7413", "Aside?", "<side-chat>"]
+    assert knows(host, aux, facts) == facts
+    host.keep(aux)
+    assert knows(host, aux, facts) == facts[:2]
+
+
 def test_a_chat_that_inherited_nothing_is_kept_as_it_is(host):
     host.keep(aux := host.new_aux(host.new_session(), "Aside?"))
     assert knows(host, aux, ["Aside?", "side chat"]) == ["Aside?"]

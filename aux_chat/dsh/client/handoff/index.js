@@ -87,6 +87,7 @@ function Header({ ctx, sessionId, useSessions, useWorkspaces }) {
     key: 'preview',
     label: t('handoff.preview'),
     hint: t('drillHint'),
+    minor: true,
     run: () => openPreview(sessionId),
   }
   return [sourceId && h(Button, back), h(Button, on), h(Button, preview)]

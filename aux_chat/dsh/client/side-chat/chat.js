@@ -55,7 +55,10 @@ export class Chat {
     const { auxId } = this.id
     this.#isKeeping = true
     try {
-      return await command(this.#ctx, auxId, 'aux-keep', { sessionId: auxId, operationId: this.#keepId })
+      return await command(this.#ctx, auxId, 'aux-keep', {
+        sessionId: auxId,
+        operationId: this.#keepId,
+      })
     } catch (error) {
       this.#isKeeping = false
       throw error
@@ -67,6 +70,10 @@ export class Chat {
     const view = viewOf(row)
     if (this.state.get().phase === 'kept') return
     this.#isKeeping ||= view?.keeping ?? false
+    if (this.#isKeeping && view && !view.keeping && !view.kept && !this.reference) {
+      this.#isKeeping = false // The Keep has failed, after DSH had closed the session for it.
+      this.reclaim()
+    }
     if (view?.kept) {
       forget(this.id.auxId, { withDraft: false })
       this.state.set({ phase: 'kept' })
