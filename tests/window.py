@@ -19,7 +19,6 @@ class Window:
         self.panel = page.locator(".aux-chat-panel:visible")
         self.status = self.panel.get_by_role("status").first
         self.banner = page.locator(".aux-chat-banner:visible")
-        self.toast = page.get_by_role("alert")
         self.tabs = page.locator("[data-dockkit-tab]")
         self.main_input = self.input_of(session)
         self.side_input = self.panel.locator("[data-composer-input]")
@@ -89,6 +88,9 @@ class Window:
 
     def select(self, text):
         self.page.get_by_text(text, exact=True).filter(visible=True).last.select_text()
+
+    def expect_toast(self, text):
+        expect(self.page.get_by_role("alert").filter(has_text=text)).to_be_visible()
 
     def focused_composer(self):
         """The id of the session whose composer has the focus."""

@@ -24,7 +24,7 @@ def test_a_close_that_does_not_reach_the_host_leaves_the_chat_in_reach(window):
     aux = window.open_side_chat("Which port?")
     window.page.route("**/api/aux/close", lambda route: route.abort())
     window.close_tab()
-    expect(window.toast).to_contain_text("still open")
+    window.expect_toast("still open")
     window.list.get_by_text("Which port?").click()
     expect(window.input_of(aux)).to_be_visible()
 
@@ -93,7 +93,7 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     window.side_input.fill("Unsent")
     window.button("Keep").evaluate("(button) => { button.click(); button.click() }")
     expect(window.panel).to_have_count(0)
-    expect(window.toast).to_contain_text("Kept as an ordinary session.")
+    window.expect_toast("Kept as an ordinary session.")
     window.wait_for(lambda: window.focused_composer() == parent)
     expect(window.row(aux)).to_contain_text("Which port?")
     expect(other.panel).to_contain_text("Kept as an ordinary session.")
@@ -134,7 +134,7 @@ def test_with_the_plugin_off_an_open_says_so_and_leaves_no_session(window, host)
     before = host.sessions().keys()
     window.page.route("**/api/aux/open", lambda route: route.fulfill(status=404, body="not found"))
     window.send(window.main_input, "/aux Which port?")
-    expect(window.toast).to_contain_text("Side chat is unavailable")
+    window.expect_toast("Side chat is unavailable")
     expect(window.main_input).to_contain_text("Which port?")
     assert host.sessions().keys() == before
 
@@ -178,5 +178,5 @@ def test_a_host_that_lacks_a_service_gives_a_plain_message(open_window, host, pa
     window = open_window(host, parent, load=False)
     window.page.route("**/side-chat/index.js", ask_for_more)
     window.load().send(window.main_input, "/aux Which port?")
-    expect(window.toast).to_contain_text("Side chat is unavailable")
+    window.expect_toast("Side chat is unavailable")
     assert len(host.model.requests(parent)) == 1

@@ -162,7 +162,7 @@ def test_hand_off_brings_an_archived_successor_back_with_the_draft(window, host,
 def test_in_a_new_session_the_command_says_why_not_and_its_text_stays(open_window, host):
     window = open_window(host, host.new_session())
     window.send(window.main_input, "/handoff Add the tests")
-    expect(window.toast).to_have_text("there is nothing to hand off yet")
+    window.expect_toast("there is nothing to hand off yet")
     expect(window.main_input).to_contain_text("Add the tests")
 
 

@@ -217,7 +217,7 @@ def test_bring_back_is_seen_in_a_narrow_window_and_behind_a_question(
     host.prompt(parent, "Paint it.")
     expect(window.main_input).to_be_hidden()
     window.button("Bring back").click()
-    expect(window.toast).to_contain_text("Added to the main draft")
+    window.expect_toast("Added to the main draft")
     assert window.focused_composer() == aux
     host.stop_turn(parent)
     expect(window.main_input).to_have_text("Done.")

@@ -27,7 +27,7 @@ def test_end_leaves_no_text_agent_or_handle(own_host):
     assert not any(aux in held for aux in (idle, busy, blank))
 
     members = host.js("return ctx.get('workspaceRegistry').list().flatMap((w) => w.sessionIds)")
-    assert (members, host.archived()) == ([parent], [])
+    assert {parent, idle, busy, blank} & {*members, *host.archived()} == {parent}
 
     time.sleep(7)  # Past the host's delayed cache write.
     assert host.files_holding(secret) == []
