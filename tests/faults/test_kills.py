@@ -1,5 +1,6 @@
 """SIGKILL at each effect of each operation. `--long` tries them all; otherwise a seeded few."""
 
+import json
 import random
 import time
 from contextlib import suppress
@@ -103,7 +104,11 @@ class Handoff:
         host, successor = self.host, self.act()
         assert host.sessions().keys() - self.sessions == {successor}
         pack, *later = host.said(successor)
-        assert (pack.count("Add the tests."), later) == (1, ["Queued."])
+        assert pack.count("Add the tests.") == 1
+        if later != ["Queued."]:
+            # DSH died after the switch, with a message in its queue. It does not run that itself.
+            queued = json.dumps(host.events(successor, "agent/inbox/spliced"))
+            assert (later, successor in self.done_at_crash, "Queued." in queued) == ([], True, True)
         assert "Queued." not in host.said(self.source)
         assert host.projections(self.source)["inbox"]["next-turn"] == []
         assert [each["data"]["todos"] for each in host.events(successor, "todo/write")] == [TODOS]
@@ -148,13 +153,15 @@ def test_a_kill_at_any_step_loses_nothing_and_doubles_nothing(
     killed = 0
     for at in effects if long_run else random.Random(0).sample(effects, FEW):
         attempt, sidecar = operation(host, parent), host.sidecar()
-        attempt.at = at
+        attempt.at, attempt.done_at_crash = at, []
         arm(at=at, victim=victim)
         with suppress(CommandError, RpcError, httpx.HTTPError):
             attempt.act()
         with suppress(httpx.HTTPError):
             arm()
         if victim == "host" and host.process.poll() is not None:
+            records = (json.loads(each.read_bytes()) for each in host.state.glob("journal/*.json"))
+            attempt.done_at_crash = [r["successorId"] for r in records if r["state"] == "done"]
             host.restart()
         wait_for(host.answers)
         killed += host.sidecar() != sidecar

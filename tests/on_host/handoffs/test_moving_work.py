@@ -52,6 +52,26 @@ def test_a_message_that_was_queued_before_stop_runs_once_in_the_successor(host, 
     assert "Queued." not in host.said(parent)
 
 
+def test_a_repeated_move_restores_a_message_that_a_crash_took_from_the_queue(host, parent):
+    successor = host.hand_off(parent)
+    message = {"id": "m", "role": "user", "source": {"kind": "user"}}
+    message["content"] = [{"type": "text", "text": "Queued."}]
+    for session in (parent, successor):
+        host.js(
+            "const { inbox } = ctx.get('agents').get(id);"
+            "inbox.splice('next-turn', 0, 0, [message]); inbox.remove(message.id)",
+            id=session,
+            message=message,
+        )
+    record = host.state / "journal" / f"{successor}.json"
+    for _ in range(2):
+        record.write_text(json.dumps({**json.loads(record.read_text()), "state": "switching"}))
+        host.kill_sidecar()
+        wait_for(lambda: json.loads(record.read_text())["state"] == "done")
+        host.wait_until_idle(successor)
+        assert host.said(successor)[1:] == ["Queued."]
+
+
 def test_stop_holds_a_waiting_request(host, parent):
     with host.mid_turn(parent):
         host.execute(parent, "/handoff Add the tests.")

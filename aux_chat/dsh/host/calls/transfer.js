@@ -3,6 +3,7 @@
 import { takeFromInbox } from '../inbox.js'
 import { moveJobs, moveSchedules } from '../internals.js'
 import { wake } from './sessions.js'
+import { arrives } from './work.js'
 
 /**
  * @typedef {import('../types.js').Context} Context
@@ -33,17 +34,45 @@ function deliver(agent, message) {
   else agent.steer(message)
 }
 
-/** @param {Agent} from @param {Agent} to @param {string[]} kinds */
+/** @param {Agent} agent @returns {HostMessage[]} every message that its queue has ever held */
+const everQueued = ({ session }) =>
+  session
+    .snapshotEvents()
+    .flatMap((/** @type {any} */ { type, data }) =>
+      type === 'agent/inbox/spliced' ? data.inserted : [],
+    )
+
+/**
+ * The messages of an earlier move. The host takes one from the queue before it logs it, so a crash
+ * in between drops it. While the agent is running, one may be just there.
+ * @param {Agent} from @param {Agent} to
+ */
+function movedBefore(from, to) {
+  if (to.status !== 'idle') return []
+  const ids = new Set(everQueued(from).map(({ id }) => id))
+  return everQueued(to).filter(({ id }) => ids.has(id))
+}
+
+/**
+ * @param {Agent} from @param {Agent} to @param {string[]} kinds
+ * @returns {HostMessage | undefined} the message that has woken `to`, if one has
+ */
 function moveQueue(from, to, kinds) {
-  for (const message of [...from.inbox.nextStep, ...from.inbox.nextTurn]) {
+  let waking
+  const found = [...movedBefore(from, to), ...from.inbox.nextStep, ...from.inbox.nextTurn]
+  for (const message of new Map(found.map((each) => [each.id, each])).values()) {
     if (!kinds.includes(message.source.kind)) continue
     // A crash can have left it in both sessions, or run it already.
     const isIt = (/** @type {any} */ { type, data }) =>
       type === 'user/message' && data.id === message.id
     to.inbox.remove(message.id)
-    if (!to.session.snapshotEvents().some(isIt)) deliver(to, message)
+    if (!to.session.snapshotEvents().some(isIt)) {
+      if (to.status === 'idle') waking ??= message
+      deliver(to, message)
+    }
     from.inbox.remove(message.id)
   }
+  return waking
 }
 
 /** @param {Context} ctx @param {string} fromId @param {string} toId */
@@ -113,7 +142,9 @@ export function transferCalls(ctx) {
       // Nothing is awaited among these three, so no notice can fall between them.
       if (can.moveJobs) moveJobs(ctx, from, to)
       redirectSubagents(ctx, fromId, toId)
-      moveQueue(from, to, kinds)
+      const waking = moveQueue(from, to, kinds)
+      // A flush just now would store it as taken from the queue, and not yet as logged.
+      if (waking) await arrives(ctx, to, ({ id }) => id === waking.id)
       await Promise.all([to, from].map(({ session }) => ctx.sessions.flush(session)))
     },
 

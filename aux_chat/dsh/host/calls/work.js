@@ -13,11 +13,10 @@ const hasLogged = (agent, test) => agent.session.snapshotEvents().some(test)
 
 /**
  * Whether the message is in the log, by the time that the agent has logged it or has stopped.
- * @param {Context} ctx @param {Agent} agent @param {string} requestId
+ * @param {Context} ctx @param {Agent} agent @param {(message: any) => boolean} isWanted
  */
-async function arrives(ctx, agent, requestId) {
-  const isIt = (/** @type {any} */ { type, data }) =>
-    type === 'user/message' && data.source.rpcId === requestId
+export async function arrives(ctx, agent, isWanted) {
+  const isIt = (/** @type {any} */ { type, data }) => type === 'user/message' && isWanted(data)
   if (hasLogged(agent, isIt)) return true
   const logged = Promise.withResolvers()
   const stop = ctx.on('session/event', (/** @type {unknown} */ _, /** @type {any} */ event) => {
@@ -65,7 +64,8 @@ export function workCalls(ctx) {
     /** Returns once the message is on disk. A repeat sends it only if it never got there. */
     async 'session/prompt'({ sessionId, requestId, text, context }) {
       const agent = await wake(ctx, sessionId)
-      if (!(await arrives(ctx, agent, requestId))) {
+      const isPrompt = (/** @type {any} */ { source }) => source.rpcId === requestId
+      if (!(await arrives(ctx, agent, isPrompt))) {
         // A crash can leave it queued, with nothing to wake the agent.
         unqueue(agent, requestId)
         for (const each of context) {
@@ -75,7 +75,7 @@ export function workCalls(ctx) {
         const request = { requestId, sessionId, mode: 'queue', content: [{ type: 'text', text }] }
         try {
           await ctx.sessionController.prompt(request, new AbortController().signal)
-          if (!(await arrives(ctx, agent, requestId))) throw new Error('its first step did not run')
+          if (!(await arrives(ctx, agent, isPrompt))) throw new Error('its first step did not run')
         } finally {
           unqueue(agent, requestId)
         }
