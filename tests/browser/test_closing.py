@@ -91,6 +91,9 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     (file := tmp_path / "attached.txt").write_text("Hello")
     window.conversation(aux).locator("input[type=file]").set_input_files(file)
     window.side_input.fill("Unsent")
+    # While DSH's page waits for this answer, it holds on to the session that Keep has closed.
+    held = []
+    window.page.route("**/api/commands/list", lambda route: held.append(route))
     window.button("Keep").evaluate("(button) => { button.click(); button.click() }")
     expect(window.panel).to_have_count(0)
     window.expect_toast("Kept as an ordinary session.")
@@ -99,6 +102,8 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     expect(other.panel).to_contain_text("Kept as an ordinary session.")
 
     window.button("Open it").click()
+    assert held
+    window.page.unroute_all()
     for text in ("The staging port is 7413.", "Which port?", "attached"):
         expect(window.conversation(aux)).to_contain_text(text)
     expect(window.input_of(aux)).to_have_text("Unsent")

@@ -20,6 +20,8 @@ export class Chat {
   wantsFocus = false
   /** @type {any} held until the chat has gone: releasing it would drop unsent attachments */
   reference
+  /** Once DSH has closed a session, the page's copy of it is dead until all holders let go. */
+  letGo = Promise.resolve()
   /** @type {File[]} those attachments, while DSH has the session closed */
   #files = []
   #isKeeping = false
@@ -82,6 +84,8 @@ export class Chat {
       this.#files = attachedFiles(this.#ctx, this.composer)
       this.state.set({ phase: 'connecting' })
       this.release()
+      const holders = this.#ctx.sessions.retainInfo(this.id.auxId)
+      this.letGo = until(holders, ({ referenceCount }) => referenceCount === 0)
       if (!this.#isKeeping) this.reclaim()
     }
   }
@@ -115,6 +119,7 @@ export class Chat {
   async #retain() {
     const { sessions } = this.#ctx
     const { auxId } = this.id
+    await this.letGo
     await until(sessions.list, (list) => list.byId[auxId])
     this.reference ??= sessions.retain(auxId, { source: 'auxChat' })
     await this.reference.ready

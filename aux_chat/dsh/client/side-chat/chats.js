@@ -89,7 +89,8 @@ export class Chats {
     notify(t('kept'), { label: t('openKept'), run: () => this.goTo(auxId) })
   }
 
-  goTo(/** @type {string} */ sessionId) {
+  async goTo(/** @type {string} */ sessionId) {
+    await this.#held.get(sessionId)?.letGo
     this.#ctx.uiWorkspace.openSession(sessionId)
   }
 
