@@ -1,84 +1,12 @@
-"""The public API for plugins, as docs/PLUGINS.md describes it. Both features are built on it."""
+"""Side chats and handoffs for DSH. Plugins import the names in `api` from here."""
 
-from aux_chat.app import App, Origin
-from aux_chat.channel.endpoints import Call
-from aux_chat.channel.errors import Refusal
-from aux_chat.channel.payloads import Operation, Payload
-from aux_chat.hookspecs import Next, hookimpl, hookspec
-from aux_chat.host.home import Change, Home, HomeError
-from aux_chat.host.link import HostError
-from aux_chat.host.port import FROM_PLUGIN, SESSION_ID, VIEW_EVENT, Host
-from aux_chat.host.records import (
-    Answer,
-    Cache,
-    Erased,
-    Event,
-    Excerpt,
-    Goal,
-    History,
-    Layout,
-    Matches,
-    Message,
-    Model,
-    Occupancy,
-    Permissions,
-    Pick,
-    RawEvent,
-    Record,
-    Request,
-    Rule,
-    Section,
-    Session,
-    Settings,
-    Setup,
-    Size,
-    Step,
-    Todo,
-    Work,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "FROM_PLUGIN",
-    "SESSION_ID",
-    "VIEW_EVENT",
-    "Answer",
-    "App",
-    "Cache",
-    "Call",
-    "Change",
-    "Erased",
-    "Event",
-    "Excerpt",
-    "Goal",
-    "History",
-    "Home",
-    "HomeError",
-    "Host",
-    "HostError",
-    "Layout",
-    "Matches",
-    "Message",
-    "Model",
-    "Next",
-    "Occupancy",
-    "Operation",
-    "Origin",
-    "Payload",
-    "Permissions",
-    "Pick",
-    "RawEvent",
-    "Record",
-    "Refusal",
-    "Request",
-    "Rule",
-    "Section",
-    "Session",
-    "Settings",
-    "Setup",
-    "Size",
-    "Step",
-    "Todo",
-    "Work",
-    "hookimpl",
-    "hookspec",
-]
+if TYPE_CHECKING:
+    from aux_chat.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """Imports the API at its first use, since `aux-chat ask` has no time to spare for it."""
+        return getattr(import_module("aux_chat.api"), name)

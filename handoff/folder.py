@@ -12,7 +12,7 @@ import msgspec
 from filelock import BaseFileLock, FileLock
 from loguru import logger
 
-from aux_chat.toolkit import write_atomically
+from aux_chat.toolkit import remove_file, write_atomically
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class Folder:
 
     def remove(self, name: str) -> None:
         self._copy_aside(name)
-        (self.path / name).unlink(missing_ok=True)
+        remove_file(self.path / name)
 
     def warnings(self) -> list[str]:
         aside = sorted(path.name for path in self.path.rglob("*.corrupt-*"))

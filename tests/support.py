@@ -156,7 +156,7 @@ class Actions:
         return self.home / "session-switch"
 
     def marker(self, aux):
-        return self.home / "aux-chat" / "aux" / f"{aux}.json"
+        return self.home / "aux-chat" / "plugin-aux" / f"{aux}.json"
 
     def status(self, session):
         return self.command(session, "handoff-status")

@@ -10,6 +10,7 @@ from aux_chat.channel.app import BaseApp
 from aux_chat.channel.errors import SetupError
 from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
+from aux_chat.host.home import Home
 from aux_chat.host.port import Host
 
 _SETUP_SECONDS = 2
@@ -63,6 +64,7 @@ class Loader:
         configs = _split_config(row, self.plugins, next(owners, None))
         for plugin in modules:
             with self._off_if_it_fails(plugin):
+                Home(host.home).migrate_state(plugin.name)
                 app = self._app(plugin.name, host, self._registry, configs.get(plugin.name, {}))
                 for listener in self._registry.listeners("setup"):
                     if hooks.owner(listener) == plugin.name:

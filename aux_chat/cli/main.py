@@ -1,6 +1,9 @@
 """The `aux-chat` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import sys
+from io import TextIOWrapper
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -9,6 +12,9 @@ import click
 @click.version_option(package_name="dsh-aux-chat")
 def main() -> None:
     """Side chats and handoffs for DeepSeek Harness (DSH)."""
+    # Windows would write a file or a pipe in a code page that has no Chinese.
+    for stream in (sys.stdout, sys.stderr):
+        cast(TextIOWrapper, stream).reconfigure(encoding="utf-8", errors="replace")
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

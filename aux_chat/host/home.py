@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from aux_chat.toolkit import write_atomically
 
@@ -30,8 +31,35 @@ class Home:
         """Returns the home of the DSH that the user runs."""
         return cls(Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute())
 
+    @property
+    def own_dir(self) -> Path:
+        return self.path / "aux-chat"
+
     def state_dir(self, plugin: str) -> Path:
-        return self.path / "aux-chat" / plugin
+        """Returns the folder that has a plugin's files, or that is to have them."""
+        folder, earlier = self._state_dirs(plugin)
+        return earlier if earlier and not folder.exists() else folder
+
+    def migrate_state(self, plugin: str) -> None:
+        """Moves a plugin's files out of the folder that 0.1.0 gave it."""
+        folder, earlier = self._state_dirs(plugin)
+        if earlier is None:
+            return
+        if not folder.exists():
+            earlier.rename(folder)
+            return
+        # Both exist if an older version has run since the last move.
+        for path in earlier.iterdir():
+            if not (folder / path.name).exists():
+                path.rename(folder / path.name)
+        if not any(earlier.iterdir()):
+            earlier.rmdir()
+
+    def _state_dirs(self, plugin: str) -> tuple[Path, Path | None]:
+        # Windows reserves some names, `aux` among them, and forbids some characters.
+        folder = self.own_dir / f"plugin-{quote(plugin, safe='')}"
+        earlier = (each for each in self.own_dir.glob("*") if each.name == plugin and each.is_dir())
+        return folder, next(earlier, None)
 
     def profile_names(self) -> list[str]:
         return sorted(each.parent.name for each in self.path.glob("profiles/*/package.json"))

@@ -25,7 +25,8 @@ def remove_files(events: Iterable[RawEvent], since_ms: int) -> None:
     for event in events:
         if b"dsh-subprocess-" in bytes(event.data):
             for path in _named_in(event):
-                with suppress(FileNotFoundError):
+                # It is gone or, on Windows, a command that is still running has it open.
+                with suppress(FileNotFoundError, PermissionError):
                     if path.stat().st_mtime * 1000 >= since_ms:
                         path.unlink()
 

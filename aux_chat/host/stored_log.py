@@ -6,6 +6,7 @@ names a file only if it has the format that is read here: see `storedLogFile` in
 
 import io
 from collections.abc import Collection, Generator
+from pathlib import Path
 
 import msgspec
 import zstandard
@@ -22,7 +23,9 @@ def read_pages(
 ) -> Generator[LogPage, None, None]:
     """Yields the events of those types. Raises `HostError` if the file is gone or damaged."""
     try:
-        with zstandard.open(file, "rb") as frames, io.BufferedReader(frames) as lines:
+        # Not read bit by bit, since Windows could not delete the session meanwhile.
+        compressed = io.BytesIO(Path(file).read_bytes())
+        with zstandard.open(compressed, "rb") as frames, io.BufferedReader(frames) as lines:
             lines.readline()  # The first line is the session's header.
             while batch := lines.readlines(_PAGE_BYTES):
                 # A host that was killed while writing leaves half a line.

@@ -87,6 +87,18 @@ class Chats:
         )
         await self.app.claim(marker.session_id, rule, only_if_blank=only_if_blank)
 
+    async def realign(self, marker: Marker) -> None:
+        """Call this before the first use of a snapshot that an earlier DSH may have taken."""
+        snapshot = marker.inheritance
+        if not snapshot.last_id or snapshot.found_in == self.host.generation:
+            return
+        with suppress(HostError):  # What then reads the parent fails too, and deals with that.
+            if (position := await self.parents.position_of_snapshot(marker)) is not None:
+                snapshot.move_to(position)
+            snapshot.found_in = self.host.generation
+            self.markers.save(marker)
+            await self.enforce(marker)
+
     async def hide(self, session_id: str, *, only_if_blank: bool = False) -> None:
         if not self.hides:
             return

@@ -1,12 +1,24 @@
 """Reads the parent: to take a snapshot of it, and to make the mirror from a snapshot."""
 
-from aux_chat import History, Host, Session
+from contextlib import suppress
+
+from aux_chat import History, Host, HostError, Pick, Record, Session
 from aux_chat.side_chats import caching, mirror, sharing
 from aux_chat.side_chats.config import Config
 from aux_chat.side_chats.contract import Inherited, Obstacle
 from aux_chat.side_chats.markers import Inheritance, Marker
 
 _NOT_CONVERSATION = (*sharing.STANDING_KINDS, "time-context", "tool-registry")
+
+
+class _Row(Record):
+    seq: int
+
+
+class _Found(Record):
+    said: list[_Row]
+    answered: list[_Row]
+    returned: list[_Row]
 
 
 class Reader:
@@ -40,6 +52,7 @@ class Reader:
             prefix=sharing.freeze(parent, history),
             inherited=mirror.measure(history, max_chars),
             last_id=history.last_id,
+            found_in=self._host.generation,
             steps=parent.steps,
             running=parent.running,
         )
@@ -49,6 +62,20 @@ class Reader:
             text, snapshot.inherited = await self.mirror(marker)
             if snapshot.inherited.form == "summary" and marker.result is None:
                 snapshot.digest = text
+
+    async def position_of_snapshot(self, marker: Marker) -> int | None:
+        """Looks for the snapshot's last message, which an upgrade of DSH may have renumbered."""
+        last_id = marker.inheritance.last_id
+        with suppress(HostError):  # The log ends before the stored position.
+            if (await self._tail(marker, -1, 0)).last_id == last_id:
+                return marker.inheritance.through_seq
+        picks = {
+            "said": Pick("user/message", where={"id": (last_id,)}),
+            "answered": Pick("assistant/message", where={"message.id": (last_id,)}),
+            "returned": Pick("tool/result", where={"message.id": (last_id,)}),
+        }
+        found = await self._host.read_log(marker.parent_id, _Found, picks)
+        return next((row.seq for row in (*found.said, *found.answered, *found.returned)), None)
 
     async def mirror(self, marker: Marker) -> tuple[str, Inherited]:
         """Makes the transcript of the marker's snapshot or, if none fits, a digest."""

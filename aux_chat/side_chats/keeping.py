@@ -69,6 +69,7 @@ class Keeping:
         await self._chats.publish(marker)
 
     async def _take_over_history(self, marker: Marker) -> bool:
+        await self._chats.realign(marker)
         session_id, through_seq = marker.session_id, marker.inheritance.through_seq
         if through_seq is None:
             return True

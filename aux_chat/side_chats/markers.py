@@ -10,7 +10,7 @@ from aux_chat import SESSION_ID, Model, Record, Session, Settings
 from aux_chat.side_chats import mirror
 from aux_chat.side_chats.contract import Inherited, InitResult, Obstacle, Shared
 from aux_chat.side_chats.sharing import Prefix
-from aux_chat.toolkit import remove_temporary_files, write_atomically
+from aux_chat.toolkit import remove_file, remove_temporary_files, write_atomically
 
 _FORMAT: Literal[2] = 2
 
@@ -26,8 +26,15 @@ class Inheritance(Record):
     inherited: Inherited | None = None
     last_id: str = ""
     """Of the parent's latest message."""
+    found_in: str = ""
+    """The generation in which the position was last seen to lead to that message."""
     steps: int | None = None
     running: bool = False
+
+    def move_to(self, through_seq: int) -> None:
+        self.through_seq = through_seq
+        for excerpt in [*self.prefix.excerpts, self.prefix.tools_of] if self.prefix else []:
+            excerpt.through_seq = through_seq
 
 
 class Marker(Record, kw_only=True):
@@ -149,7 +156,7 @@ class Markers:
 
     def remove(self, session_id: str) -> None:
         remove_temporary_files(self._folder, f"{session_id}.json.")
-        self._path(session_id).unlink(missing_ok=True)
+        remove_file(self._path(session_id))
 
     def _read(self, session_id: str) -> Marker | None:
         if not SESSION_ID.fullmatch(session_id):

@@ -67,6 +67,7 @@ class Turns:
 
     async def _let_through(self, marker: Marker, step: Step) -> None:
         chats = self._chats
+        await chats.realign(marker)
         if step.turn > marker.turn:
             if marker.follows:
                 with suppress(HostError):  # The question is answered from the earlier snapshot.

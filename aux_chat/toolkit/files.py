@@ -2,9 +2,17 @@
 
 import glob
 import os
+import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
+
+_WAITS_FOR_READERS = (0.002, 0.01, 0.05, 0.2) if sys.platform == "win32" else ()
+
+
+def remove_file(path: Path) -> None:
+    _when_not_open(lambda: path.unlink(missing_ok=True))
 
 
 def remove_temporary_files(folder: Path, start_of_name: str) -> None:
@@ -37,7 +45,18 @@ def write_atomically(
                 os.fsync(descriptor)
         temporary.chmod(mode)
         last_check()
-        temporary.replace(path)
+        _when_not_open(lambda: temporary.replace(path))
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def _when_not_open(change: Callable[[], object]) -> None:
+    """Windows will not replace or delete a file while a script or a virus scanner reads it."""
+    for seconds in _WAITS_FOR_READERS:
+        try:
+            change()
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    change()

@@ -102,8 +102,9 @@ class _Repository:
 def _modified_since(directory: Path, since_ms: int) -> Iterator[str]:
     for entry in islice(_walk(directory), _MAX_WALKED):
         with suppress(OSError):
-            # The time of the last change of any kind, which a move sets too.
-            if entry.is_file() and entry.stat().st_ctime * 1000 >= since_ms:
+            # A move sets only `st_ctime`. On Windows that is the time of creation.
+            stat = entry.stat()
+            if entry.is_file() and max(stat.st_ctime, stat.st_mtime) * 1000 >= since_ms:
                 yield entry.path
 
 

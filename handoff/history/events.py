@@ -82,6 +82,7 @@ class Compaction(Record):
 
 class View(Record):
     handoff_from: Link | None = None
+    handoff_to: dict[str, Any] | None = None
 
 
 class Option(Record):

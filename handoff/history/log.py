@@ -20,6 +20,12 @@ class Log:
     changes: dict[str, list[int]] = field(default_factory=dict)
     """The positions of the successful writes and edits, by path."""
     link: Link | None = None
+    linked_at: int = 0
+    """The time at which the link was logged."""
+    source_left_at: int | None = None
+    """The position in the source's log that the link leads to, once that has been looked up."""
+    exits: list[tuple[int, int]] = field(default_factory=list)
+    """The time and position of each handoff from this session."""
     started_at: int | None = None
     """The time of the first event that was read, in epoch milliseconds."""
     next_seq: int = 0
@@ -34,3 +40,8 @@ class Log:
         else:
             self.background.append(entry)
         self.size += chars + _CHARS_PER_ENTRY
+
+    def first_exit_since(self, time: int) -> int | None:
+        """Returns the position of the handoff that ended soonest after that time."""
+        later = [each for each in self.exits if each[0] >= time]
+        return min(later)[1] if later else None

@@ -62,7 +62,14 @@ class Attachment:
     block: events.Block
 
 
-Found = Text | Call | Attachment | Link
+@dataclass
+class Exit:
+    """The record that the session was handed off."""
+
+    seq: int
+
+
+Found = Text | Call | Attachment | Link | Exit
 
 
 class Reader:
@@ -108,6 +115,8 @@ class Reader:
             )
 
     def _view(self, seq: int, view: events.View) -> Iterator[Found]:
+        if view.handoff_to and "sessionId" in view.handoff_to:
+            yield Exit(seq)
         if (link := view.handoff_from) and self._is_first("link", seq):
             yield link
             yield Text(HANDOFF_SEQ, "notes", link.summary)

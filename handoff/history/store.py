@@ -12,7 +12,7 @@ from handoff.history.chain import Chain, Part
 from handoff.history.entries import Text, ToolUse
 from handoff.history.link import Link
 from handoff.history.log import Log
-from handoff.history.reader import Attachment, Call, Found, Reader
+from handoff.history.reader import Attachment, Call, Exit, Found, Reader
 
 MAX_CHAIN = 100
 MAX_BYTES = 256 * 2**20
@@ -34,8 +34,6 @@ class Histories:
         self._app = app
         self._max_bytes = max_bytes
         self._held: dict[str, _Held] = {}
-        self._shifts: dict[str, int] = {}
-        """How far the position in each link of format 1 has moved, by the session that has it."""
 
     async def chain(self, session_id: str) -> Chain:
         """Returns a session with its predecessors. A side chat's predecessor is its parent."""
@@ -66,7 +64,8 @@ class Histories:
     @hookimpl
     def log_replaced(self, session_id: str) -> None:
         self._held.pop(session_id, None)
-        self._shifts.clear()
+        for held in self._held.values():
+            held.log.source_left_at = None
 
     @hookimpl
     async def run(self) -> None:
@@ -76,19 +75,22 @@ class Histories:
 
     async def _predecessor(self, log: Log) -> tuple[str, int] | None:
         if log.link:
-            return log.link.session_id, log.link.through_seq + await self._shift(log, log.link)
+            return log.link.session_id, await self._where_left(log, log.link)
         origin = await self._app.origin(log.session_id)
         if origin and origin.through_seq is not None:
             return origin.parent_id, origin.through_seq
         return None
 
-    async def _shift(self, log: Log, link: Link) -> int:
-        """Only a link of format 1 can lead to a kept side chat whose log was rewritten later."""
-        if link.number is None and log.session_id not in self._shifts:
+    async def _where_left(self, log: Log, link: Link) -> int:
+        """Finds the handoff's own record in the source's log.
+
+        The position in the link serves only without one, since an upgrade of DSH renumbers logs.
+        """
+        if log.source_left_at is None:
             with suppress(HostError):  # The read that follows fails too, and the chain says so.
-                shift = await self._app.host.log_shift(link.session_id, log.started_at or 0)
-                self._shifts[log.session_id] = shift
-        return self._shifts.get(log.session_id, 0)
+                source = await self._read(link.session_id, None)
+                log.source_left_at = source.first_exit_since(log.linked_at)
+        return link.through_seq if log.source_left_at is None else log.source_left_at
 
     async def _read(self, session_id: str, through_seq: int | None) -> Log:
         held = self._held.get(session_id)
@@ -111,12 +113,12 @@ class Histories:
             for event in page.events:
                 found = [await self._finish(each) for each in reader.read(event)]
                 for each in found:
-                    _add(log, each)
+                    _add(log, each, event.time)
                 log.started_at = log.started_at or event.time
                 log.next_seq = event.seq + 1
             log.next_seq, held.file = page.next_seq, page.file
 
-    async def _finish(self, found: Found) -> Text | Call | Link:
+    async def _finish(self, found: Found) -> Text | Call | Link | Exit:
         """Resolves an attachment's path, and masks every text."""
         if isinstance(found, Attachment):
             block = found.block
@@ -141,9 +143,11 @@ class Histories:
                 del self._held[held.log.session_id]
 
 
-def _add(log: Log, found: Text | Call | Link) -> None:
+def _add(log: Log, found: Text | Call | Link | Exit, time: int) -> None:
     if isinstance(found, Link):
-        log.link = found
+        log.link, log.linked_at = found, time
+    elif isinstance(found, Exit):
+        log.exits.append((time, found.seq))
     elif isinstance(found, Call):
         texts = found.subject, found.arguments, found.output
         entry = ToolUse.of(found.seq, found.tool, *texts, failed=found.failed)

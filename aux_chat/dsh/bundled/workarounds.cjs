@@ -1,12 +1,17 @@
-// Two faults that come from packing DSH into one executable.
+// Three faults that come from packing DSH into one executable.
 
+const childProcess = require('node:child_process')
 const fs = require('node:fs')
 const { registerHooks, syncBuiltinESMExports } = require('node:module')
+const { pathToFileURL } = require('node:url')
 
 // The directory picker is nested where the workspace controller cannot resolve it, and without
 // that controller there is no web UI. Resolve it from a package that can see it.
 const PICKER = '@deepseek-ai/dsh-host-directory-picker'
-const NEIGHBOUR = `file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${PICKER}-browse/lib/index.js`
+// On Windows, the packed files are on the current drive.
+const NEIGHBOUR = pathToFileURL(
+  `/snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/${PICKER}-browse/lib/index.js`,
+).href
 
 registerHooks({
   resolve: (specifier, context, next) =>
@@ -24,6 +29,20 @@ Object.assign(fs, {
     const stats = statSync(path, options)
     if (stats && PACKED_BUNDLE.test(path)) Object.assign(stats, { mtimeMs, ctimeMs: mtimeMs })
     return stats
+  },
+})
+
+// To open the browser, DSH gives a script to its own executable, which runs none. Python opens it.
+const { spawn } = childProcess
+
+Object.assign(childProcess, {
+  spawn(/** @type {any} */ program, /** @type {any} */ args, /** @type {any} */ options) {
+    const opensBrowser =
+      program === process.execPath && args?.[1] === '--eval' && /^https?:/.test(args.at(-1))
+    if (!opensBrowser) return spawn(program, args, options)
+    const open =
+      'import sys, webbrowser; webbrowser.open(sys.argv[1]) or sys.exit("none was found")'
+    return spawn(`${process.env.AUX_CHAT_PYTHON}`, ['-P', '-c', open, args.at(-1)], options)
   },
 })
 syncBuiltinESMExports()

@@ -14,6 +14,9 @@ import { restoreSession } from './internals.js'
  * @property {number | undefined} contextWindow
  */
 
+/** DSH 0.2.2 declares it once a session has been in plan mode, and then for good. */
+const LATE_TOOL = 'exit_plan_mode'
+
 /** @type {WeakMap<object, Map<string, History>>} the latest that each session has read of others */
 const heldBy = new WeakMap()
 /** @type {WeakMap<object, string>} */
@@ -74,9 +77,10 @@ export async function historyAt(ctx, { sessionId, throughSeq }, reader) {
 }
 
 /** What, besides its messages, a request must share with another to share its cache. */
-export function describeRequest(/** @type {any} */ config, /** @type {object[]} */ tools = []) {
+export function describeRequest(/** @type {any} */ config, /** @type {any[]} */ tools = []) {
   if (!toolDigests.has(tools)) {
-    toolDigests.set(tools, createHash('sha256').update(JSON.stringify(tools)).digest('hex'))
+    const lasting = JSON.stringify(tools.filter(({ name }) => name !== LATE_TOOL))
+    toolDigests.set(tools, createHash('sha256').update(lasting).digest('hex'))
   }
   const { provider, model, reasoningEffort } = config
   return { model: { provider, model, reasoningEffort }, tools: toolDigests.get(tools) }

@@ -22,7 +22,6 @@ let Schedules
 const PROBES = {
   'stop-agent': (ctx) => ctx.fiber._disposables[Symbol.iterator],
   'drop-cache': (ctx) => projectionCache(ctx).delete,
-  'select-model': (ctx) => ctx.sessionController.agents.selectForNextRequest,
   'answer-when-gone': (ctx) => ctx.get('typertGateway')[ORIGINAL].dispatchRpc,
   'move-jobs': () => Jobs.prototype.recordSessionEvent && Jobs.prototype.ensureOwnerCleanup,
   'move-schedules': () => Schedules.prototype.serialize && Schedules.prototype.getDomain,
@@ -134,13 +133,14 @@ export function spillDirectory(/** @type {string} */ root, /** @type {string} */
   return join(root, `session-${createHash('sha256').update(sessionId).digest('hex').slice(0, 12)}`)
 }
 
-/** The public `selectModel` would also overwrite the user's default model. */
+/** Before DSH 0.2.2, the only public way would also overwrite the user's default model. */
 export function selectModel(
   /** @type {Context} */ ctx,
   /** @type {Agent} */ agent,
   /** @type {object} */ selection,
 ) {
-  ctx.sessionController.agents.selectForNextRequest(agent, selection)
+  if (agent.model?.select) return agent.model.select(selection)
+  return ctx.sessionController.agents.selectForNextRequest(agent, selection)
 }
 
 /** Makes one agent the owner of another's jobs: it gets their notices, and may read and stop them. */

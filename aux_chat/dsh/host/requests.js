@@ -96,11 +96,12 @@ export function relayRequests(ctx, sidecar) {
       const omitted = new Set(part.omit)
       return (await read(part)).messages.filter(({ id }) => !omitted.has(id))
     }
+    const toolsOf = layout.toolsOf && (await read(layout.toolsOf))
     return {
       ...request,
       sessionId: layout.cacheOf ?? request.sessionId,
       messages: (await Promise.all(layout.parts.map(expand))).flat(),
-      toolHistory: (layout.toolsOf ? await read(layout.toolsOf) : request).toolHistory,
+      ...(toolsOf && { tools: toolsOf.header.tools, toolHistory: toolsOf.toolHistory }),
     }
   }
 

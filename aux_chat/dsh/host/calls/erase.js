@@ -9,7 +9,8 @@ import { assertBlank, workspaceOf } from './sessions.js'
 
 /** Synchronous, so that no request can resume the session from a log that is half gone. */
 function remove(/** @type {string} */ directory) {
-  rmSync(directory, { recursive: true, force: true })
+  // The retries are for Windows, where a file cannot be deleted while something reads it.
+  rmSync(directory, { recursive: true, force: true, maxRetries: 3, retryDelay: 20 })
 }
 
 /** @param {Context} ctx @param {import('../types.js').Session} session */
