@@ -3,6 +3,7 @@
 from aux_chat.app import App, Origin
 from aux_chat.channel.endpoints import Call
 from aux_chat.channel.errors import Refusal
+from aux_chat.channel.labels import Choice, label
 from aux_chat.channel.payloads import Operation, Payload
 from aux_chat.hookspecs import Next, hookimpl, hookspec
 from aux_chat.host.home import Change, Home, HomeError
@@ -17,12 +18,14 @@ from aux_chat.host.records import (
     Goal,
     History,
     Layout,
+    Listed,
     Matches,
     Message,
     Model,
     Occupancy,
     Permissions,
     Pick,
+    Piece,
     RawEvent,
     Record,
     Request,
@@ -34,6 +37,7 @@ from aux_chat.host.records import (
     Size,
     Step,
     Todo,
+    Usage,
     Work,
 )
 
@@ -46,6 +50,7 @@ __all__ = [
     "Cache",
     "Call",
     "Change",
+    "Choice",
     "Erased",
     "Event",
     "Excerpt",
@@ -56,6 +61,7 @@ __all__ = [
     "Host",
     "HostError",
     "Layout",
+    "Listed",
     "Matches",
     "Message",
     "Model",
@@ -66,6 +72,7 @@ __all__ = [
     "Payload",
     "Permissions",
     "Pick",
+    "Piece",
     "RawEvent",
     "Record",
     "Refusal",
@@ -78,7 +85,9 @@ __all__ = [
     "Size",
     "Step",
     "Todo",
+    "Usage",
     "Work",
     "hookimpl",
     "hookspec",
+    "label",
 ]

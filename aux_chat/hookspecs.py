@@ -14,7 +14,7 @@ from aux_chat.host.home import Change, Home
 from aux_chat.host.records import Event, Layout, Message, Request, Step
 
 if TYPE_CHECKING:
-    from aux_chat.testing import Check, ScratchHost
+    from aux_chat.testing import Check, LiveChecks, LiveHost, ScratchHost
 
 hookspec = pluggy.HookspecMarker("aux_chat")
 hookimpl = pluggy.HookimplMarker("aux_chat")
@@ -84,6 +84,11 @@ def aux_children(parent_id: str) -> list[str] | None:
 @hookspec
 def selftest(start_dsh: "Callable[..., ScratchHost]") -> "Iterable[Check] | None":
     """Yield checks for `aux-chat selftest`. It is not async, and runs in the command's process."""
+
+
+@hookspec
+def live_selftest(start_dsh: "Callable[..., LiveHost]") -> "LiveChecks | None":
+    """Give checks for `aux-chat selftest --live`, with what they will cost. It is not async."""
 
 
 @hookspec

@@ -7,7 +7,7 @@ from aux_chat import App, hookimpl
 from handoff import hookspecs
 
 if TYPE_CHECKING:
-    from aux_chat.testing import Check, ScratchHost
+    from aux_chat.testing import Check, LiveChecks, LiveHost, ScratchHost
 
 HOOKSPECS = hookspecs
 
@@ -24,3 +24,10 @@ def run_selftest(start_dsh: "Callable[..., ScratchHost]") -> "Iterable[Check]":
     from handoff.selftest import checks  # The sidecar has no use for the test kit.
 
     return checks(start_dsh)
+
+
+@hookimpl
+def live_selftest(start_dsh: "Callable[..., LiveHost]") -> "LiveChecks":
+    from handoff.selftest import live_checks
+
+    return live_checks(start_dsh)

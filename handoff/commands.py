@@ -51,12 +51,12 @@ class Commands:
             State.HELD: "held.stop",
         }
         told = await self._say(keys.get(handoff.state, "cancelled"), call)
-        return " ".join([told, *handoff.warnings])
+        return "\n".join([told, *handoff.warnings])
 
     async def drill(self, task: str, call: Call) -> str:
         source = await self.planner.source(call.session_id)
         pack, outcome = await self.planner.drill(source, _within_limit(task))
-        return " ".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])
+        return "\n".join([*outcome, f"{await self._say('drill', call)}\n\n{pack}"])
 
     async def start(self, payload: TaskPayload, call: Call) -> StartResult:
         request = Request("person", payload.task.strip())

@@ -69,6 +69,7 @@ class Delivery:
                 number=plan.number,
                 trigger=handoff.trigger,
                 title=plan.source_title,
+                tokens=plan.source_tokens,
             )
             await self._host.publish(handoff.successor_id, LINK_KEY, link)
 

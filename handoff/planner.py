@@ -109,6 +109,7 @@ class Planner:
             pack="",
             title=next_title(source.title, len(marks.successors - {handoff.successor_id})),
             source_title=source.title,
+            source_tokens=source.occupancy.tokens if source.occupancy else None,
             cwd=source.cwd,
             settings=source.settings,
             through_seq=chain.end.seq,

@@ -65,6 +65,7 @@ class Plan(Record, kw_only=True):
     notes: str = msgspec.field(default="", name="summary")
     title: str
     source_title: str | None = None
+    source_tokens: int | None = None
     cwd: str | None = None
     settings: Settings | None = None
     overrides: Overrides = msgspec.field(default_factory=Overrides, name="wishes")

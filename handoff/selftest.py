@@ -1,9 +1,10 @@
 """The checks of handoff in `aux-chat selftest`."""
 
 import json
+import random
 from collections.abc import Callable, Iterator
 
-from aux_chat.testing import Check, Reply, ScratchHost
+from aux_chat.testing import Check, LiveChecks, LiveHost, Reply, ScratchHost, notes
 from handoff.memory.root import SIGNATURE
 
 _FACT = "The staging port is 7413."
@@ -54,3 +55,22 @@ def _diary_and_routes(host: ScratchHost) -> Iterator[Check]:
         made["pending"]["newSessionId"] in host.sessions(),
         json.dumps(made),
     )
+
+
+def live_checks(start_dsh: Callable[..., LiveHost]) -> LiveChecks:
+    return LiveChecks(requests=4, input_tokens=6_000, checks=_planted_question(start_dsh))
+
+
+def _planted_question(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:
+    host, port = start_dsh(), str(random.randrange(2000, 10_000))
+    # Neither the first request nor the last, which the pack would quote.
+    source = host.new_session(
+        f"{notes(10)}\nReply with OK.",
+        f"The staging port is {port}. Reply with OK.",
+        f"{notes(10)}\nReply with OK.",
+    )
+    task = "Which port is staging on? Reply with the number."
+    successor = host.start_handoff(source, task).new_session_id
+    host.wait_until_idle(successor)
+    answer = host.last_answer(successor)
+    yield f"a successor knows that the staging port is {port}", port in answer, repr(answer)

@@ -37,14 +37,23 @@ _GET = ("GET",)
 
 def set_up(app: App) -> None:
     host, config = app.host, app.config(Config)
+    histories = Histories(app)
+    composer = Composer(app, config, histories)
+    recalling = recall.Recall(host, histories, composer)
+    app.tool(RECALL_TOOL, recalling.recall, recall.DESCRIPTION, timeout=_SLOW_SECONDS)
+    app.listen(histories)
+    if not host.lacks("web-app"):
+        _set_up_handoffs(app, config, histories, composer)
+
+
+def _set_up_handoffs(app: App, config: Config, histories: Histories, composer: Composer) -> None:
+    host = app.host
     folder = Folder(host.home)
     journal = Journal(folder, host.now_ms)
     limits = Limits(folder, config, host.now_ms)
     memory = Memory(config, folder.path, host.home)
     marks, presence = MarkReader(host), Presence(host.now_ms)
     threshold = Threshold(host, config, marks, limits)
-    histories = Histories(app)
-    composer = Composer(app, config, histories)
     planner = Planner(app, config, histories, composer, marks, memory)
     delivery, readiness = Delivery(app), Readiness(app, marks, presence)
     stamp = Stamper(host.now_ms)
@@ -63,13 +72,11 @@ def set_up(app: App) -> None:
         HandoffRoutes(host, config, runner, files, planner, presence, wrapping_up, monitoring),
         SessionRoutes(host, runner, files, planner),
     )
-    recalling = recall.Recall(host, histories, composer)
-    app.tool(RECALL_TOOL, recalling.recall, recall.DESCRIPTION, timeout=_SLOW_SECONDS)
     if config.asks_the_model:
         app.tool(wrap_up.TOOL, wrapping_up.ready, wrap_up.DESCRIPTION)
 
     app.watch(monitor.EVENT)
-    for listeners in (runner, monitoring, wrapping_up, histories, marks):
+    for listeners in (runner, monitoring, wrapping_up, marks):
         app.listen(listeners)
     app.listen(fire_file.FireFile(signal_file, wrapping_up, monitoring))
     app.listen(delivery, claimed_only=True)

@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from aux_chat.channel import hooks
 from aux_chat.channel.endpoints import DEFAULT_TIMEOUT_SECONDS, Command, Handler, Route, Tool
-from aux_chat.channel.errors import Refusal, SetupError
+from aux_chat.channel.errors import Refusal
 from aux_chat.channel.payloads import MAX_BYTES
 from aux_chat.channel.plain_schema import PlainSchema
 from aux_chat.channel.problems import problems
@@ -26,11 +24,10 @@ class BaseApp:
     Handlers take `(payload, call)` and may be async. The payload's annotation is its schema.
     """
 
-    def __init__(self, name: str, host: Host, registry: Registry, config: object) -> None:
+    def __init__(self, name: str, host: Host, registry: Registry) -> None:
         self.name = name
         self.host = host
         self._registry = registry
-        self._config = config
 
     @property
     def state_dir(self) -> Path:
@@ -38,12 +35,11 @@ class BaseApp:
         return Home(self.host.home).state_dir(self.name)
 
     def config(self, into: type[T]) -> T:
-        """Reads this plugin's config. If that is not valid, the plugin is turned off."""
-        try:
-            config = self._registry.configs[self.name] = msgspec.convert(self._config, into)
-        except msgspec.ValidationError as error:
-            raise SetupError(f"bad config: {error}") from None
-        return config
+        """Reads this plugin's config. A wrong type turns it off; an unknown key is reported.
+
+        If `into` is a Struct, its fields appear in DSH's settings.
+        """
+        return self._registry.sections[self.name].read(into)
 
     def command(
         self,
@@ -86,9 +82,14 @@ class BaseApp:
         *,
         schema: Mapping[str, Any] | None = None,
         max_bytes: int = MAX_BYTES,
+        streams: bool = False,
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
     ) -> None:
-        """Adds a JSON route under `/api/`, behind DSH's login. No body reads as `{}`."""
+        """Adds a JSON route under `/api/`, behind DSH's login. No body reads as `{}`.
+
+        One that `streams` answers with a line for each `call.send`, and then with its result. Its
+        handler is cancelled if the caller hangs up.
+        """
         self._registry.add_endpoint(
             Route(
                 name=path,
@@ -97,6 +98,7 @@ class BaseApp:
                 methods=tuple(methods),
                 schema=None if schema is None else PlainSchema(schema),
                 max_bytes=max_bytes,
+                streams=streams,
                 timeout=timeout,
             )
         )

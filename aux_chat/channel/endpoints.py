@@ -24,6 +24,8 @@ class Call(Record):
 
     session_id: str
     """The session that the command was addressed to, or whose model called. Empty for a route."""
+    send: Callable[[object], None] = lambda _: None
+    """Sends the caller of a route that streams one line of JSON."""
 
 
 async def resolve(value: Any) -> Any:
@@ -105,6 +107,10 @@ class Command(Endpoint):
 class Route(Endpoint):
     kind = "route"
     methods: tuple[str, ...]
+    streams: bool
+
+    def declaration(self) -> dict[str, object]:
+        return {**super().declaration(), "streams": self.streams}
 
     def render(self, result: object) -> str:
         return msgspec.json.encode(result).decode()

@@ -1,11 +1,11 @@
 """Finds the plugins and sets each one up. One that fails is named, and the others go on."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from aux_chat.channel import hooks, inspection
+from aux_chat.channel import config, hooks, inspection
 from aux_chat.channel.app import BaseApp
 from aux_chat.channel.errors import SetupError
 from aux_chat.channel.problems import problems
@@ -60,16 +60,22 @@ class Loader:
     async def load(self, host: Host, row: object, blockers: Collection[str] = ()) -> None:
         """Registers the plugins, and calls each one's `setup` with its part of the config row."""
         modules = self.register(blockers)
-        owners = (each for each in modules if getattr(modules[each], "TOP_LEVEL_CONFIG", False))
-        configs = _split_config(row, self.plugins, next(owners, None))
+        owners = (
+            each.name for each in modules if getattr(modules[each], "TOP_LEVEL_CONFIG", False)
+        )
+        names = [each.name for each in self.plugins]
+        self._registry.sections = config.split(row, names, next(owners, None))
         for plugin in modules:
             with self._off_if_it_fails(plugin):
                 Home(host.home).migrate_state(plugin.name)
-                app = self._app(plugin.name, host, self._registry, configs.get(plugin.name, {}))
+                app = self._app(plugin.name, host, self._registry)
                 for listener in self._registry.listeners("setup"):
                     if hooks.owner(listener) == plugin.name:
                         await hooks.invoke(listener, {"app": app}, _SETUP_SECONDS)
                 self._registry.loaded.append(plugin.name)
+        for name, keys, nearest in config.unknown_keys(self._registry.sections):
+            what = f"ignores a key: {config.describe_unknown(keys, nearest)}"
+            problems.report(name, what, "Correct or remove it, in DSH's settings or in the row.")
 
     @contextmanager
     def _off_if_it_fails(self, plugin: EntryPoint) -> Iterator[None]:
@@ -87,15 +93,3 @@ class Loader:
                 "Correct its config, or update or uninstall it; then restart DSH.",
                 None if isinstance(error, SetupError) else error,
             )
-
-
-def _split_config(
-    row: object, plugins: list[EntryPoint], top_level: EntryPoint | None
-) -> dict[str, Any]:
-    """Gives each plugin the keys under its name, and the `top_level` one all other keys."""
-    sections = {plugin.name for plugin in plugins if plugin is not top_level}
-    configs, rest = {}, row
-    if isinstance(row, Mapping):
-        configs = {name: row[name] for name in sections if row.get(name) is not None}
-        rest = {key: value for key, value in row.items() if key not in sections}
-    return {**configs, top_level.name: rest} if top_level else configs

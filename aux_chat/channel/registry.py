@@ -6,6 +6,7 @@ import msgspec
 import pluggy
 
 from aux_chat.channel import hooks
+from aux_chat.channel.config import Section
 from aux_chat.channel.endpoints import Endpoint
 from aux_chat.channel.errors import SetupError
 
@@ -27,7 +28,8 @@ class Registry:
         """Why each plugin that is off is off."""
         self.lost_functions: dict[str, set[str]] = {}
         """The functions that each plugin that is off defines."""
-        self.configs: dict[str, object] = {}
+        self.sections: dict[str, Section] = {}
+        """Each plugin's part of the config row."""
         self.claims: dict[str, str] = {}
         """The plugin that has claimed each session."""
 
@@ -68,6 +70,9 @@ class Registry:
         self.endpoints = {
             key: each for key, each in self.endpoints.items() if each.plugin != plugin
         }
+
+    def describe_failures(self) -> list[str]:
+        return [f"plugin {plugin} is off: {reason}" for plugin, reason in self.failures.items()]
 
     def listeners(self, hook: str) -> list[pluggy.HookImpl]:
         if hook not in self._ordered:

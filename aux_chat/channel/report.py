@@ -6,7 +6,6 @@ import msgspec
 from loguru import logger
 
 from aux_chat.channel.problems import Problem
-from aux_chat.host.features import Feature
 from aux_chat.host.records import Record
 from aux_chat.toolkit.files import write_atomically
 
@@ -16,10 +15,11 @@ class Report(Record):
     host_version: str | None
     python: str
     log_file: str
-    missing: list[Feature]
+    missing: list[str]
     loaded: list[str]
     config: dict[str, object]
     problems: list[Problem]
+    host_command: tuple[str, ...] = ()
 
 
 def _path(home: Path) -> Path:

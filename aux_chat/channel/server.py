@@ -7,7 +7,7 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from aux_chat.channel import hooks, startup
+from aux_chat.channel import hooks, payloads, settings, startup
 from aux_chat.channel.calls import Caller
 from aux_chat.channel.edits import Originals
 from aux_chat.channel.endpoints import Call, Route
@@ -32,6 +32,12 @@ class _Invocation(Record):
     session_id: str | None
     input: str
     method: str = ""
+    stream: str = ""
+
+
+class _SettingsChange(Record):
+    input: str
+    config: object = None
 
 
 class _StepRun(Record):
@@ -82,6 +88,8 @@ class Server:
             "command/run": (_Invocation, partial(self._run_for_text, "command")),
             "tool/run": (_Invocation, partial(self._run_for_text, "tool")),
             "route/run": (_Invocation, self._run_route),
+            "settings/form": (object, self._settings_form),
+            "settings/change": (_SettingsChange, self._change_settings),
             "step/run": (_StepRun, self._run_step),
             "request/lay-out": (_RequestRun, self._lay_out),
             "session/idle": (_Idle, self._idle),
@@ -106,8 +114,17 @@ class Server:
         """Shows, by answering at all, that the event loop is turning."""
 
     async def _run(self, kind: str, invocation: _Invocation) -> str | Refusal:
-        endpoint = self._registry.endpoints[kind, invocation.name]
-        return await self._caller.run(endpoint, invocation.input, Call(invocation.session_id or ""))
+        endpoint = self._registry.endpoints.get((kind, invocation.name))
+        if endpoint is None:  # The adapter holds on to the names of our own commands.
+            reasons = self._host.lacks("web-app") or self._registry.describe_failures()
+            return Refusal("internal", next(iter(reasons), "it is not installed"), status=503)
+
+        def send(item: object) -> None:
+            line = msgspec.json.encode(item).decode()
+            self._link.notify("route/line", stream=invocation.stream, line=line)
+
+        call = Call(invocation.session_id or "", send)
+        return await self._caller.run(endpoint, invocation.input, call)
 
     async def _run_for_text(self, kind: str, invocation: _Invocation) -> dict[str, str]:
         outcome = await self._run(kind, invocation)
@@ -128,6 +145,16 @@ class Server:
             return {"status": 200, "body": outcome}
         body = msgspec.json.encode({"ok": False, "error": str(outcome), **outcome.details})
         return {"status": outcome.status, "body": body.decode(), "headers": {"allow": allowed}}
+
+    async def _settings_form(self, _: object) -> settings.Form:
+        return settings.form(self._registry.sections)
+
+    async def _change_settings(self, change: _SettingsChange) -> dict[str, object]:
+        try:
+            edit = payloads.parse(payloads.check_size(change.input), settings.Edit)
+            return {"config": settings.edited(self._registry.sections, change.config, edit)}
+        except Refusal as refusal:
+            return {"error": str(refusal)}
 
     async def _run_step(self, run: _StepRun) -> dict[str, object]:
         self._require(run.required_by)

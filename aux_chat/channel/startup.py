@@ -3,12 +3,12 @@
 import sys
 from datetime import datetime
 
-from aux_chat.channel import hooks, report
-from aux_chat.channel.errors import Refusal
+from aux_chat.channel import config, hooks, report
 from aux_chat.channel.loading import Loader
 from aux_chat.channel.problems import problems
 from aux_chat.channel.registry import Registry
 from aux_chat.channel.watchdog import Watchdog
+from aux_chat.host import running
 from aux_chat.host.port import Host
 from aux_chat.host.records import Boot
 
@@ -23,16 +23,18 @@ async def start(loader: Loader, registry: Registry, host: Host, boot: Boot) -> N
         current = report.Report(
             started=started,
             host_version=boot.version,
+            host_command=boot.command,
             python=sys.executable,
             log_file=str(host.log_file),
             missing=sorted(host.missing),
             loaded=registry.loaded,
-            config=registry.configs,
+            config={name: each.value for name, each in registry.sections.items() if each.value},
             problems=list(problems.found),
         )
         report.save(host.home, current)
 
     problems.on_new = save_report
+    running.remove_stale(host.home)
     watchdog = Watchdog(loader.plugins)
     watchdog.start(lambda name, now: host.stash(_BLOCKER, name, "yes" if now else None))
     await loader.load(host, boot.config, boot.stash.get(_BLOCKER, {}))
@@ -41,7 +43,7 @@ async def start(loader: Loader, registry: Registry, host: Host, boot: Boot) -> N
 
 
 def manifest(registry: Registry) -> dict[str, object]:
-    endpoints = registry.endpoints.values()
+    endpoints, unknown = registry.endpoints.values(), config.unknown_keys(registry.sections)
     events = {event_type for _, event_type in registry.watches}
     if registry.listeners("turn_end"):
         events.add("turn/end")
@@ -53,5 +55,9 @@ def manifest(registry: Registry) -> dict[str, object]:
         "events": sorted(events),
         "keywords": {word: line for word, (_, line) in registry.keywords.items()},
         "allSteps": bool(registry.listeners_about(None, "pre_step")),
-        "unavailable": str(Refusal("internal", "the plugin did not answer; try again")),
+        "cause": next(iter(registry.describe_failures()), None),
+        "notices": [
+            *registry.describe_failures(),
+            *(config.describe_unknown(keys, nearest) for _, keys, nearest in unknown),
+        ],
     }

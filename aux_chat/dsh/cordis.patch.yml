@@ -1,3 +1,4 @@
+# By its package's name: an older DSH would look for a relative path in the profile, and not start.
 - insert:
     - id: aux-chat
-      name: ./host/entry.js
+      name: dsh-aux-chat

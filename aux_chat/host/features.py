@@ -15,6 +15,7 @@ Feature = Literal[
     "stop-agent",
     "tool-history",
     "unarchive",
+    "web-app",
 ]
 
 WITHOUT: dict[Feature, str] = {
@@ -30,6 +31,7 @@ WITHOUT: dict[Feature, str] = {
     "stop-agent": "a closed side chat is deleted only at the next start",
     "tool-history": "side chats get the mirror instead of the shared history",
     "unarchive": "side chats stay visible in the sidebar",
+    "web-app": "there are no side chats or handoffs; recall works",
 }
 
 

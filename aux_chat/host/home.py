@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from aux_chat.toolkit import write_atomically
+import platformdirs
+
+from aux_chat.toolkit.files import write_atomically
 
 
 class HomeError(Exception):
@@ -30,6 +32,18 @@ class Home:
     def of_user(cls) -> "Home":
         """Returns the home of the DSH that the user runs."""
         return cls(Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser().absolute())
+
+    @classmethod
+    def bundled(cls, *, demo: bool = False) -> "Home":
+        """Returns the home that `aux-chat web` uses when the user names none."""
+        return cls(platformdirs.user_data_path("dsh-aux-chat") / ("demo" if demo else "home"))
+
+    @classmethod
+    def candidates(cls) -> list["Home"]:
+        """Lists the homes that a command may be about: $DSH_HOME, or else all the usual ones."""
+        if os.environ.get("DSH_HOME", "").strip():
+            return [cls.of_user()]
+        return [cls.of_user(), cls.bundled(), cls.bundled(demo=True)]
 
     @property
     def own_dir(self) -> Path:
@@ -65,7 +79,7 @@ class Home:
         return sorted(each.parent.name for each in self.path.glob("profiles/*/package.json"))
 
     def is_open(self, session_id: str) -> bool:
-        """Whether a running DSH has the session open."""
+        """Whether a running DSH has the session open. On Windows, DSH's lock does not show."""
         from filelock import FileLock, Timeout  # The sidecar never needs it here.
 
         for lock in self.path.glob(f"sessions/*/{session_id}/session.lock"):

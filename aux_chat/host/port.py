@@ -2,6 +2,7 @@
 
 import re
 import time
+import uuid
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -20,11 +21,13 @@ from aux_chat.host.records import (
     Excerpt,
     Goal,
     History,
+    Listed,
     LogPage,
     Matches,
     Message,
     Model,
     Pick,
+    Piece,
     Record,
     Rule,
     Session,
@@ -58,6 +61,20 @@ class _Prependings(Record):
     found: list[_Prepending]
 
 
+class _Failure(Record):
+    message: str = ""
+
+
+class _EndOfTurn(Record):
+    kind: str
+    error: _Failure | None = None
+
+
+class _Written(Record):
+    pieces: list[Piece]
+    reason: _EndOfTurn | None = None
+
+
 class Host:
     """Calls DSH. Each method raises `HostError` if the host fails or refuses."""
 
@@ -89,6 +106,10 @@ class Host:
     async def describe(self, session_id: str) -> Session | None:
         """Reads the state of a session that is live or on disk, without waking it."""
         return await self._link.call("session/describe", Session | None, sessionId=session_id)
+
+    async def list_sessions(self) -> list[Listed]:
+        """Lists the sessions, the latest first, without blank or archived ones and subagents."""
+        return await self._link.call("session/list", list[Listed])
 
     async def copy_settings(self, settings: Settings, target: Session, title: str) -> list[str]:
         """Gives a session these settings, and returns a warning for each that it could not get.
@@ -156,6 +177,24 @@ class Host:
             text=text,
             context=context,
         )
+
+    async def answer(self, session_id: str, text: str) -> AsyncIterator[Piece]:
+        """Starts a turn in an idle session, and yields the answer as the model writes it.
+
+        Unless the turn completes, it raises a `HostError` whose code says how the turn ended.
+        """
+        request_id = f"{FROM_PLUGIN}{uuid.uuid4()}"
+        await self._link.call(
+            "answer/start", None, sessionId=session_id, requestId=request_id, text=text
+        )
+        end = None
+        while end is None:
+            written: _Written = await self._link.call("answer/next", _Written, sessionId=session_id)
+            end = written.reason
+            for piece in written.pieces:
+                yield piece
+        if end.kind != "completed":
+            raise HostError(end.error.message if end.error else f"it ended as {end.kind}", end.kind)
 
     async def steer(self, session_id: str, kind: str, text: str) -> None:
         """Tells the model something at its next step, in a new turn if none is running."""

@@ -21,6 +21,8 @@ class Boot(Record):
     missing: frozenset[Feature] = frozenset()
     stash: dict[str, dict[str, str]] = {}
     version: str | None = None
+    command: tuple[str, ...] = ()
+    """Starts this DSH from a shell."""
     live: frozenset[str] = frozenset()
     spill_root: str | None = None
 
@@ -38,7 +40,7 @@ class Model(Record, omit_defaults=True):
 class Permissions(Record):
     preset: str
     sandbox: str | None = None
-    """Set, like `approval`, only when the preset is `custom`."""
+    """Overrides the preset, as does `approval`. DSH then calls the preset `custom`."""
     approval: str | None = None
 
 
@@ -115,6 +117,16 @@ class Session(Record):
     goal: Goal | None = None
     todos: tuple[Todo, ...] = ()
     """The list that DSH shows now. Each new turn empties it."""
+
+
+class Listed(Record):
+    """A session as DSH's sidebar knows it."""
+
+    id: str
+    directory: str
+    updated_at: int
+    running: bool
+    title: str = ""
 
 
 class ToolCall(Record):
@@ -324,6 +336,28 @@ class Answer(Record):
     text: str
     finish: str
     """`stop` if it is whole. Otherwise `timeout`, `error`, `max-tokens`, `tool-calls` and so on."""
+
+
+class Usage(Record):
+    """Tokens, as the provider has counted them."""
+
+    cached: int = 0
+    fresh: int = 0
+    output: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        cached, fresh = self.cached + other.cached, self.fresh + other.fresh
+        return Usage(cached, fresh, self.output + other.output)
+
+
+class Piece(Record):
+    """A part of an answer that is being written."""
+
+    kind: Literal["text", "kept", "dropped"]
+    """After the texts of each message comes `kept`, or `dropped` if the request broke off."""
+    text: str = ""
+    usage: Usage = msgspec.field(default_factory=Usage)
+    """Of the request, with `kept`."""
 
 
 class Erased(Record):

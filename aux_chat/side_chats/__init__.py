@@ -1,11 +1,13 @@
 """Side chats: temporary sessions that know what their parent knows, and vanish when closed."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from aux_chat import App, Change, Home, hookimpl
 from aux_chat.side_chats import hookspecs, uninstall
+from aux_chat.side_chats.asking import Asking
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.chores import Chores
 from aux_chat.side_chats.closing import Closing
@@ -19,7 +21,7 @@ from aux_chat.side_chats.syncing import Syncing
 from aux_chat.side_chats.turns import MODEL_EVENT, Turns
 
 if TYPE_CHECKING:
-    from aux_chat.testing import Check, ScratchHost
+    from aux_chat.testing import Check, LiveChecks, LiveHost, ScratchHost
 
 HOOKSPECS = hookspecs
 TOP_LEVEL_CONFIG = True
@@ -28,7 +30,10 @@ TOP_LEVEL_CONFIG = True
 
 @hookimpl
 def setup(app: App) -> None:
-    chats = Chats(app, app.config(Config))
+    config = app.config(Config)
+    if app.host.lacks("web-app"):
+        return
+    chats = Chats(app, config)
     opening, closing = Opening(chats), Closing(chats)
     syncing, keeping = Syncing(chats), Keeping(chats)
     command = partial(app.command, internal=True, outlives_session=True)
@@ -43,6 +48,10 @@ def setup(app: App) -> None:
     app.route("/api/aux/update", page.update)
     app.route("/api/aux/close", page.close)
     app.route("/api/aux/reopen", page.reopen)
+
+    asking = Asking(chats, opening, closing)
+    app.route("/api/aux/ask", asking.ask, streams=True, timeout=math.inf)
+    app.route("/api/aux/sessions", asking.list_sessions)
 
     app.watch(MODEL_EVENT)
     for listeners in (chats, page, Recovery(chats, keeping), Chores(chats, closing, keeping)):
@@ -61,3 +70,10 @@ def run_selftest(start_dsh: "Callable[..., ScratchHost]") -> "Iterable[Check]":
     from aux_chat.side_chats.selftest import checks  # The sidecar has no use for the test kit.
 
     return checks(start_dsh)
+
+
+@hookimpl
+def live_selftest(start_dsh: "Callable[..., LiveHost]") -> "LiveChecks":
+    from aux_chat.side_chats.selftest import live_checks
+
+    return live_checks(start_dsh)

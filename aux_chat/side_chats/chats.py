@@ -78,7 +78,7 @@ class Chats:
         digest, prefix = marker.inheritance.digest, marker.inheritance.prefix
         rule = Rule(
             vital=True,
-            denied_tools=guard.DENIED_TOOLS,
+            denied_tools=guard.DENIED_UNATTENDED if marker.unattended else guard.DENIED_TOOLS,
             denied_commands=guard.DENIED_COMMANDS,
             private_model=True,
             section=Section(mirror.KIND, digest) if digest else None,

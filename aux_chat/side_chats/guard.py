@@ -50,6 +50,11 @@ DENIED_TOOLS = dict.fromkeys(
 )
 """Denied when called, not hidden: a shorter tool list would miss the provider's cache."""
 
+DENIED_UNATTENDED = DENIED_TOOLS | dict.fromkeys(
+    ("ask_user_question", "exit_plan_mode"),
+    "A program asked this question, and nobody can reply. Answer as well as you can.",
+)
+
 
 def what_is_newer(history: History) -> str:
     """Tells the model which part of the history it had not seen when it last answered."""

@@ -119,7 +119,7 @@ class Keeping:
             self._chats.app.report_problem(what, "Restart DSH, and keep the plugin until it works.")
         else:
             marker.state = "open"
-            marker.result.warnings.append(f"It could not be kept: {error}")
+            marker.result.warnings.append(f"it could not be kept: {error}")
             self._chats.markers.save(marker)
             await self._chats.hide(marker.session_id)
             await self._chats.publish(marker)

@@ -49,6 +49,10 @@ class Marker(Record, kw_only=True):
     generation: str
     resumable: bool = False
     follows: bool = False
+    unattended: bool = False
+    """It serves one question from a program. Nobody can be asked anything in it."""
+    read_only: bool = False
+    """It began so, whatever its parent was allowed."""
     spill_roots: set[str] = msgspec.field(default_factory=set)
     turn: int = 0
     """The last turn that we let through."""

@@ -1,5 +1,7 @@
 """`/aux-init`: adopts a blank session as a side chat, or reclaims one."""
 
+from dataclasses import dataclass
+
 import anyio
 from loguru import logger
 from msgspec import UNSET, structs
@@ -14,12 +16,38 @@ from aux_chat.toolkit import shorten, together
 _CLEAN_UP_SECONDS = 5
 
 
+@dataclass(frozen=True)
+class Options:
+    resumable: bool = False
+    follow: bool = False
+    unattended: bool = False
+    read_only: bool | None = None
+    """None follows the config."""
+
+
 class Opening:
     def __init__(self, chats: Chats) -> None:
         self._chats = chats
         self._host = chats.host
 
     async def init(self, payload: InitPayload, call: Call) -> InitResult:
+        return await self._init(payload, call, Options(payload.resumable, payload.follow))
+
+    async def fork(self, parent_id: str, options: Options) -> str:
+        """Makes a session as well as opening it, and leaves none if that fails."""
+        try:
+            session_id = await self._host.fork_blank(parent_id)
+        except HostError as error:
+            raise Refusal("mirror-missing", f"{parent_id} cannot be read: {error}") from None
+        try:
+            await self._init(InitPayload(session_id, parent_id), Call(session_id), options)
+        except Exception:
+            # An init leaves a session alone if it fails before it has claimed it.
+            await self._host.erase(session_id, spill_roots=(), only_if_blank=True)
+            raise
+        return session_id
+
+    async def _init(self, payload: InitPayload, call: Call, options: Options) -> InitResult:
         check_id("sessionId", payload.session_id)
         check_id("mirrorOf", payload.mirror_of)
         check_target(payload.session_id, call.session_id)
@@ -32,7 +60,7 @@ class Opening:
                 return await self._reclaim(payload, marker)
             if marker:
                 raise Refusal("already-initialized", f"{payload.session_id} is a side chat already")
-            result = await self._create(payload)
+            result = await self._create(payload, options)
         await self._chats.app.announce(
             "after_aux_init", session_id=payload.session_id, parent_id=payload.mirror_of
         )
@@ -55,7 +83,7 @@ class Opening:
             self._chats.markers.save(marker)
         return structs.replace(marker.result, reclaimed=True)
 
-    async def _create(self, payload: InitPayload) -> InitResult:
+    async def _create(self, payload: InitPayload, options: Options) -> InitResult:
         child, parent = await together(
             self._host.describe(payload.session_id), self._parent(payload.mirror_of)
         )
@@ -68,13 +96,16 @@ class Opening:
         if child.id == payload.mirror_of:
             raise Refusal("invalid-request", "a session cannot be a side chat of itself")
 
+        read_only = self._chats.config.read_only if options.read_only is None else options.read_only
         marker = Marker(
             session_id=child.id,
             parent_id=payload.mirror_of,
             state="claimed",
             generation=self._host.generation,
-            resumable=payload.resumable,
-            follows=payload.follow,
+            resumable=options.resumable,
+            follows=options.follow,
+            unattended=options.unattended,
+            read_only=read_only,
         )
         await self._chats.app.check_veto("before_aux_init", **marker.names)
         try:
@@ -116,9 +147,11 @@ class Opening:
         return marker.result
 
     async def _set_up(self, marker: Marker, child: Session, parent: Session) -> None:
-        chats, settings = self._chats, parent.settings
-        if chats.config.read_only:
-            settings = structs.replace(settings, permissions=Permissions("read-only"))
+        chats = self._chats
+        permissions = Permissions("read-only") if marker.read_only else parent.settings.permissions
+        if marker.unattended:  # DSH then refuses what it would have asked about.
+            permissions = structs.replace(permissions, approval="never")
+        settings = structs.replace(parent.settings, permissions=permissions)
         marker.model = settings.model
         # From here on, a step of the session waits for the lock that we hold.
         await chats.enforce(marker, only_if_blank=True)

@@ -11,9 +11,9 @@ from aux_chat import Call, HostError, Payload, Record, Refusal, hookimpl
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.chores import UNDO_MS
 from aux_chat.side_chats.closing import Closing
-from aux_chat.side_chats.contract import InitPayload, check_id, not_registered
+from aux_chat.side_chats.contract import check_id, not_registered
 from aux_chat.side_chats.markers import Marker
-from aux_chat.side_chats.opening import Opening
+from aux_chat.side_chats.opening import Opening, Options
 
 
 class SessionPayload(Payload):
@@ -35,7 +35,7 @@ class UpdatePayload(SessionPayload):
     follow: bool | None = None
 
 
-class Listed(Record):
+class OpenChat(Record):
     session_id: str
     parent_id: str
     question: str
@@ -50,7 +50,7 @@ class OpenResult(Record):
 
 class ListResult(Record):
     ok: Literal[True]
-    chats: list[Listed]
+    chats: list[OpenChat]
     gone: list[str]
 
 
@@ -76,7 +76,7 @@ class Page:
         parent_id = within.parent_id if within else payload.session_id
         async with self.chats.locks["opening", parent_id]:
             earlier = [each for each in self._open_chats() if each.parent_id == parent_id]
-            session_id = await self._create(parent_id)
+            session_id = await self.opening.fork(parent_id, Options(resumable=True, follow=True))
             if payload.typed:
                 await self.update(UpdatePayload(session_id, typed=True), Call(session_id))
             replaced = [each.session_id for each in earlier if await self._replace(each.session_id)]
@@ -87,7 +87,7 @@ class Page:
         markers = self._open_chats()
         places = await self.chats.host.locate({*payload.known, *(m.parent_id for m in markers)})
         chats = [
-            Listed(each.session_id, each.parent_id, each.question)
+            OpenChat(each.session_id, each.parent_id, each.question)
             for each in markers
             if payload.session_id in (each.parent_id, each.continued_in)
             or places[each.parent_id] != "present"
@@ -123,20 +123,6 @@ class Page:
                         marker.continued_in = successor_id
                         self.chats.markers.save(marker)
 
-    async def _create(self, parent_id: str) -> str:
-        try:
-            session_id = await self.chats.host.fork_blank(parent_id)
-        except HostError as error:
-            raise Refusal("mirror-missing", f"{parent_id} cannot be read: {error}") from None
-        try:
-            payload = InitPayload(session_id, parent_id, resumable=True, follow=True)
-            await self.opening.init(payload, Call(session_id))
-        except Exception:
-            # An init leaves a session alone if it fails before it has claimed it.
-            await self.chats.host.erase(session_id, spill_roots=(), only_if_blank=True)
-            raise
-        return session_id
-
     async def _replace(self, session_id: str) -> bool:
         """Deletes a chat of the panel's in which nothing has been asked or typed."""
         with suppress(Refusal):
@@ -147,7 +133,7 @@ class Page:
         return False
 
     def _open_chats(self) -> list[Marker]:
-        markers = self.chats.markers.all()
+        markers = (each for each in self.chats.markers.all() if not each.unattended)
         return [m for m in markers if m.state in ("open", "keeping") and m.closes_at is None]
 
     async def _has_blank_parent(self, marker: Marker) -> bool:

@@ -44,6 +44,8 @@ class Recovery:
             session = None
         if session and marker.is_outgrown_by(session):
             await chats.disown(marker)
+        elif marker.unattended:  # Its caller was cut off when the last sidecar ended.
+            await self._sweep(marker)
         elif session and session.id in chats.host.live_at_start and marker.state == "open":
             await (chats.hide if chats.hides else chats.unhide)(marker.session_id)
             await chats.publish(marker)

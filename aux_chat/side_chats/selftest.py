@@ -1,11 +1,15 @@
 """The checks of side chats in `aux-chat selftest`."""
 
 import json
+import time
 from collections.abc import Callable, Iterator
 
-from aux_chat.testing import Check, Reply, ScratchHost
+from aux_chat.client import Usage
+from aux_chat.testing import Check, LiveChecks, LiveHost, Reply, ScratchHost, notes
 
 _FACT = "The staging port is 7413."
+_CACHE_SECONDS = 3
+"""A provider takes a moment before it serves a request from its cache."""
 
 
 def checks(start_dsh: Callable[..., ScratchHost]) -> Iterator[Check]:
@@ -53,3 +57,44 @@ def _kept_chat(host: ScratchHost) -> Iterator[Check]:
     host.ask(aux, "And now?")
     knows = _FACT in host.model.requests(aux)[-1].prompt
     yield "/aux-keep outlasts a restart, with what it inherited", knows, json.dumps(kept)
+
+
+def live_checks(start_dsh: Callable[..., LiveHost]) -> LiveChecks:
+    return LiveChecks(requests=3, input_tokens=10_000, checks=_caching(start_dsh))
+
+
+def timed_question(host: LiveHost, parent: str) -> tuple[Usage, float]:
+    """Asks aside, and returns what that used and the seconds until the answer began."""
+    began, arrivals = time.perf_counter(), list[float]()
+    answer = host.ask_aside(
+        parent,
+        "Which port is staging on?",
+        on_text=lambda _: arrivals.append(time.perf_counter()),
+    )
+    return answer.usage, min(arrivals, default=time.perf_counter()) - began
+
+
+def _caching(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:
+    host = start_dsh()
+    parent = host.new_session(f"{notes(180)}\n{_FACT}\nReply with OK.")
+    time.sleep(_CACHE_SECONDS)
+    shared, shared_seconds = timed_question(host, parent)
+    yield (
+        "a side question is read mostly from the provider's cache",
+        shared.cached > shared.fresh,
+        _figures(shared, shared_seconds),
+    )
+    host.configure({"sharePrefix": False})
+    host.restart()
+    mirrored, mirrored_seconds = timed_question(host, parent)
+    yield (
+        "with a text copy of the history instead, more tokens are fresh",
+        mirrored.fresh > shared.fresh,
+        _figures(mirrored, mirrored_seconds),
+    )
+
+
+def _figures(usage: Usage, seconds: float) -> str:
+    return (
+        f"{usage.cached:,} tokens cached, {usage.fresh:,} fresh, first word after {seconds:.2f} s"
+    )

@@ -1,31 +1,14 @@
-"""Speaks to a running DSH as its web page does."""
+"""The client, with what a test needs to set a scene."""
 
-import json
 import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-import httpx
+from aux_chat.client import Client as BaseClient
 
 T = TypeVar("T")
-
-
-class RpcError(Exception):
-    """The host refused a request."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(f"{code}: {message}")
-        self.code = code
-
-
-class CommandError(Exception):
-    """A command answered with an error."""
-
-    @property
-    def code(self) -> str:
-        return str(self).partition(":")[0].removeprefix("aux-chat/")
 
 
 def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float = 0.02) -> T:
@@ -39,48 +22,13 @@ def wait_for(probe: Callable[[], T | None], timeout: float = 30, interval: float
     return value
 
 
-class Client:
-    def log_in(self, url: str) -> None:
-        """Logs in by the URL that DSH prints, with its token."""
-        self.url = url
-        self.http = httpx.Client(base_url=url.partition("/?")[0], timeout=60, trust_env=False)
-        self.http.get(url)
+class Client(BaseClient):
+    turn_timeout: float = 30
 
-    def rpc(self, method: str, **args: object) -> Any:
-        request = {
-            "type": "client-request",
-            "rpcId": "1",
-            "method": method,
-            "payload": {"args": args},
-        }
-        response = self.http.post(
-            f"/api/{method}",
-            content=json.dumps(request),
-            headers={"content-type": "application/json"},
-        )
-        result = response.raise_for_status().json()["result"]
-        if not result["ok"]:
-            raise RpcError(result["error"]["code"], result["error"]["message"])
-        return result.get("value")
-
-    def execute(self, session_id: str, line: str) -> str:
-        """Runs a command line, and returns its text."""
-        reply = self.rpc("commands/execute", agentId=session_id, line=line, submittedAttachments=[])
-        if reply is None:
-            raise CommandError("unknown-command: the host has no such command")
-        text: str = reply["result"].get("text", "")
-        if reply["result"]["kind"] == "error":
-            raise CommandError(text)
-        return text
-
-    def command(self, session_id: str, name: str, /, **payload: object) -> Any:
-        """Runs a command that takes and gives JSON."""
-        return json.loads(self.execute(session_id, f"/{name} {json.dumps(payload)}"))
-
-    def create_session(self, directory: Path) -> str:
+    def create_session(self, directory: Path, **options: object) -> str:
         workspace = self.rpc("workspace/create", request={"path": str(directory)})["workspace"]
-        created = self.rpc("session/create", request={"workspaceId": workspace["workspaceId"]})
-        return str(created["sessionId"])
+        request = {"workspaceId": workspace["workspaceId"], **options}
+        return str(self.rpc("session/create", request=request)["sessionId"])
 
     def fork_blank(self, parent_id: str) -> str:
         forked = self.rpc("session/fork", request={"sessionId": parent_id, "atSeq": 0})
@@ -104,7 +52,7 @@ class Client:
         self.rpc("session/prompt", request=request)
 
     def wait_until_idle(self, session_id: str) -> None:
-        wait_for(lambda: not self.sessions()[session_id]["running"])
+        wait_for(lambda: not self.sessions()[session_id]["running"], self.turn_timeout)
 
     def ask(self, session_id: str, text: str) -> None:
         """Sends a message, and waits for the end of its turn."""

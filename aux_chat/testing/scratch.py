@@ -8,8 +8,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from deepseek_harness_runtime import resolve_bundled_launch_args
-
 from aux_chat.host import launch
 from aux_chat.testing.client import Client, wait_for
 from aux_chat.testing.model import ScriptedModel
@@ -24,7 +22,7 @@ class ScratchHost(Client):
     """Runs DSH for as long as a `with` block lasts.
 
     `rows` are further patch rows. A given `home` is used as it is, with no row written.
-    `command` starts another DSH than the bundled one.
+    `command` starts another DSH than the bundled one. A None in `env` unsets a variable.
     """
 
     def __init__(
@@ -33,7 +31,7 @@ class ScratchHost(Client):
         config: Mapping[str, object] | None = None,
         *,
         rows: Sequence[object] = (),
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         home: Path | None = None,
         command: Sequence[str] | None = None,
     ) -> None:
@@ -43,7 +41,7 @@ class ScratchHost(Client):
         for directory in (self.home, self.workspace, self.temp):
             directory.mkdir(parents=True, exist_ok=True)
         self._console = folder / "console.txt"
-        self._command = command or [*resolve_bundled_launch_args(), *launch.web_arguments()]
+        self._command = command or [*launch.bundled(), *launch.web_arguments()]
         self._rows = rows
         self._env = env or {}
         self.model = ScriptedModel()
@@ -55,7 +53,8 @@ class ScratchHost(Client):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        self.http.close()
+        launch.end(self.process)
         self.model.close()
 
     @property
@@ -71,6 +70,15 @@ class ScratchHost(Client):
         (self.home / "cordis.patch.yml").write_text(patch, encoding="utf-8")
 
     def start(self, port: int = 0) -> None:
+        env = {
+            **os.environ,
+            **launch.environment(self.home),
+            **launch.model_environment(self.model.url),
+            **launch.APART,
+            **dict.fromkeys(("TMPDIR", "TEMP"), str(self.temp)),
+            **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),
+            **self._env,
+        }
         with self._console.open("wb") as console:
             self.process = subprocess.Popen(
                 [*self._command, "--no-open", f"--port={port}"],
@@ -78,16 +86,7 @@ class ScratchHost(Client):
                 stdin=subprocess.DEVNULL,
                 stdout=console,
                 stderr=console,
-                env={
-                    **os.environ,
-                    **launch.environment(self.home),
-                    **launch.model_environment(self.model.url),
-                    **dict.fromkeys(("TMPDIR", "TEMP"), str(self.temp)),
-                    # Never the user's own.
-                    **dict.fromkeys(("DSH_SESSION_SWITCH_DIR", "DSH_MEMORY_ROOT"), ""),
-                    **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home.parent)),
-                    **self._env,
-                },
+                env={name: value for name, value in env.items() if value is not None},
             )
         try:
             self.log_in(wait_for(self._printed_url, timeout=60, interval=0.002))

@@ -3,10 +3,11 @@
 import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 _FOLDER = Path(__file__).parent.parent / "dsh" / "client"
 
-CONSTANTS: dict[str, str] = json.loads((_FOLDER / "constants.json").read_bytes())
+CONSTANTS: dict[str, Any] = json.loads((_FOLDER / "constants.json").read_bytes())
 
 
 def translate(key: str, *, chinese: bool = False) -> str:

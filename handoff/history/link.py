@@ -26,6 +26,8 @@ class Link(Record):
     trigger: str | None = None
     title: str | None = None
     """The source's. With the trigger, it lets the page say why the session exists."""
+    tokens: int | None = None
+    """The size of the source's context."""
 
 
 class Notes(Record):

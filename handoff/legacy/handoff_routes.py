@@ -24,6 +24,9 @@ from handoff.triggers.wrap_up import WrapUp
 _WRAP_UP_WORD = "收尾"
 _LOG_LINES = 20
 
+_GATEWAY_BASE = "http://127.0.0.1:3080"
+"""Scripts may read this field of the health reply. Nothing is sent there."""
+
 
 class Empty(Record):
     pass
@@ -158,7 +161,7 @@ class HandoffRoutes:
             legacy_device=config.legacy_device,
             legacy_boundary=config.legacy_boundary,
             root=str(root) if root else None,
-            gateway_base=config.gateway_base,
+            gateway_base=_GATEWAY_BASE,
             drill=Drill(config.drill_keyword, "（已配）" if config.sandbox_root else ""),
         )
 

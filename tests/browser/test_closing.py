@@ -130,7 +130,9 @@ def test_a_keep_that_fails_says_why_and_leaves_the_chat_with_its_draft(window, h
     window.side_input.fill("Unsent")
     host.fail_once("sessionPersistence", "decodeStoredLog", when="unsaved")
     window.button("Keep").click()
-    expect(window.status).to_contain_text("It could not be kept: out of order")
+    expect(window.status).to_contain_text(
+        "It could not be kept: out of order. The chat is as it was"
+    )
     window.side_input.press("Enter")
     wait_for(lambda: "Unsent" in host.last_prompt(aux))
 
@@ -139,7 +141,7 @@ def test_with_the_plugin_off_an_open_says_so_and_leaves_no_session(window, host)
     before = host.sessions().keys()
     window.page.route("**/api/aux/open", lambda route: route.fulfill(status=404, body="not found"))
     window.send(window.main_input, "/aux Which port?")
-    window.expect_toast("Side chat is unavailable")
+    window.expect_toast("unavailable in this DSH")
     expect(window.main_input).to_contain_text("Which port?")
     assert host.sessions().keys() == before
 
@@ -154,8 +156,8 @@ def test_each_failure_of_a_reclaim_is_shown_and_can_be_retried(window):
     results = {
         "<b>Oh</b>": command_result("error", "aux-chat/internal: <b>Oh</b>"),
         "could not be read: <not json>": command_result("success", "<not json>"),
-        "Side chat is unavailable": {"ok": True},
-        "gateway/internal: No way": {"ok": False, "error": failed},
+        "unavailable in this DSH": {"ok": True},
+        "That did not work (No way)": {"ok": False, "error": failed},
     }
     for index, (shown, result) in enumerate(results.items()):
         window.answer_commands("aux-init", result)
@@ -183,5 +185,5 @@ def test_a_host_that_lacks_a_service_gives_a_plain_message(open_window, host, pa
     window = open_window(host, parent, load=False)
     window.page.route("**/side-chat/index.js", ask_for_more)
     window.load().send(window.main_input, "/aux Which port?")
-    window.expect_toast("Side chat is unavailable")
+    window.expect_toast("unavailable in this DSH")
     assert len(host.model.requests(parent)) == 1

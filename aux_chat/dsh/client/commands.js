@@ -1,5 +1,6 @@
 // Sends the plugin's commands, and turns every way in which that can fail into a readable error.
 
+import { CODE, explain } from './failures.js'
 import { t } from './locale.js'
 
 export class CommandError extends Error {
@@ -10,13 +11,20 @@ export class CommandError extends Error {
   }
 }
 
-const CODE = /^aux-chat\/([a-z-]+): /
+const refused = (/** @type {string} */ text) =>
+  new CommandError(explain(text), CODE.exec(text)?.[1])
 
-const refused = (/** @type {string} */ text) => new CommandError(text, CODE.exec(text)?.[1])
+/** @returns {Promise<import('./types.js').Status>} */
+export const fetchStatus = () =>
+  fetch(new URL('status.json', import.meta.url))
+    .then((response) => response.json())
+    .catch(() => ({ commands: [], notices: [] }))
 
-/** @param {string} name of a command or route */
-const unavailable = (name) =>
-  new CommandError(t(name.startsWith('aux') ? 'unavailable' : 'handoff.unavailable'))
+/** A command or route is not there, and the host may know why. */
+async function unavailable() {
+  const { cause } = await fetchStatus()
+  return new CommandError(cause ? explain(cause) : t('unavailable'))
+}
 
 const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) =>
   `/${name} ${JSON.stringify(payload)}`
@@ -30,8 +38,8 @@ const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) 
  */
 export async function execute(ctx, sessionId, line) {
   const reply = await ctx.remote.commands.execute(sessionId, line, [])
-  if (!reply.ok) throw new CommandError(`${reply.error.code}: ${reply.error.message}`)
-  if (!reply.value) throw unavailable(line.slice(1))
+  if (!reply.ok) throw new CommandError(explain(reply.error.message))
+  if (!reply.value) throw await unavailable()
   const { kind, text } = reply.value.result
   if (kind === 'error') throw refused(text)
   return text
@@ -53,19 +61,22 @@ export async function command(ctx, sessionId, name, payload) {
   }
 }
 
+/** @param {string} path under `/api/` @param {RequestInit} [options] */
+export async function get(path, options) {
+  const response = await fetch(new URL(`api/${path}`, document.baseURI), options).catch(() => {
+    throw new CommandError(t('unreachable'))
+  })
+  if (response.ok) return response.json()
+  // A refusal of ours says why. DSH's own answer is not JSON.
+  const refusal = await response.json().catch(() => null)
+  throw refusal?.error ? refused(refusal.error) : await unavailable()
+}
+
 /** @param {string} path under `/api/` @param {object} body */
-export async function post(path, body) {
-  const response = await fetch(new URL(`api/${path}`, document.baseURI), {
+export const post = (path, body) =>
+  get(path, {
     method: 'POST',
     keepalive: true,
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(body),
   })
-  if (response.ok) return response.json()
-  // A refusal of ours says why. DSH's own answer is not JSON.
-  const refusal = await response.json().catch(() => null)
-  throw refusal?.error ? refused(refusal.error) : unavailable(path)
-}
-
-/** An error's text without the code at its start, which is there for programs. */
-export const withoutCode = (/** @type {string} */ text) => text.replace(CODE, '')

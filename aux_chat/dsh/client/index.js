@@ -6,7 +6,9 @@ import { hideInternalCommands } from './internal-commands.js'
 import { adoptLibraries } from './kit.js'
 import { registerTexts } from './locale.js'
 import { showNotices } from './notices.js'
+import { addSettings } from './settings.js'
 import { sideChats } from './side-chat/index.js'
+import { showStatus } from './status.js'
 
 /**
  * Each feature waits for its own services, so that one that is missing or throws leaves the app,
@@ -26,6 +28,8 @@ export function start(ctx, require) {
   ctx.inject(['locale'], registerTexts)
   ctx.inject(['slots'], showNotices)
   ctx.inject(['conversation', 'locale', 'sessions', 'slots'], offerBlockedMessages)
+  ctx.inject(['locale', 'slots'], showStatus)
+  ctx.inject(['locale', 'slots'], addSettings)
   hideInternalCommands(ctx)
   sideChats(ctx)
   handoffs(ctx)

@@ -2,21 +2,15 @@
 
 import { amendSlashMenu } from './internals.js'
 import { fill, h } from './kit.js'
-
-/** @returns {Promise<string[]>} */
-async function internalNames() {
-  const response = await fetch(new URL('commands.json', import.meta.url))
-  /** @type {{name: string, internal: boolean}[]} */
-  const commands = await response.json()
-  return commands.filter(({ internal }) => internal).map(({ name }) => name)
-}
+import { refreshStatus } from './status.js'
 
 /** The style sheet hides the whole row around this. */
 const HiddenRow = () => h('span', { className: 'aux-chat-hidden-row' })
 
 /** @param {import('./types.js').Context} ctx */
 export async function hideInternalCommands(ctx) {
-  const names = await internalNames().catch(() => /** @type {string[]} */ ([]))
+  const { commands } = await refreshStatus()
+  const names = commands.filter(({ internal }) => internal).map(({ name }) => name)
   ctx.inject(['slots'], (/** @type {import('./types.js').Context} */ ctx) => {
     for (const key of names) fill(ctx, 'conversation.chat.commandview', { key }, HiddenRow)
   })

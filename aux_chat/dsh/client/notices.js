@@ -1,6 +1,5 @@
 // Passing messages. The newest shows; an older one comes back if it still has time left.
 
-import { withoutCode } from './commands.js'
 import { fill, h, newId, primitives, React, store } from './kit.js'
 
 const DEFAULT_MS = 8_000
@@ -21,7 +20,7 @@ export function notify(text, action, ms = DEFAULT_MS) {
 
 /** For work that a click starts: its failure is shown, not thrown. */
 export function reportFailure(/** @type {Promise<unknown>} */ work) {
-  work.catch((error) => notify(withoutCode(error.message)))
+  work.catch((error) => notify(error.message))
 }
 
 function dismiss(/** @type {Notice} */ notice) {

@@ -3,6 +3,15 @@ export type Context = any
 export type Props = any
 export type Translate = (key: string, values?: Record<string, unknown>) => string
 
+/** What the host says of the plugin as a whole. */
+export interface Status {
+  commands: { name: string; internal: boolean }[]
+  /** What the user should be told, such as that a key is unknown. */
+  notices: string[]
+  /** Why commands and routes are missing, if any are. */
+  cause?: string
+}
+
 /** A side chat and the session that it was opened from. */
 export interface ChatId {
   parentId: string

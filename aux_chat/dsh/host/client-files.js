@@ -12,9 +12,9 @@ const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.json': 'applicat
 
 /**
  * @param {import('./types.js').Context} ctx
- * @param {() => Promise<import('./types.js').Manifest | undefined>} manifest
+ * @param {() => Promise<object>} status
  */
-export function serveClient(ctx, manifest) {
+export function serveClient(ctx, status) {
   /** @param {string} name @param {string} type @param {() => Promise<string>} read */
   function serve(name, type, read) {
     const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-cache' }
@@ -29,7 +29,5 @@ export function serveClient(ctx, manifest) {
     const type = TYPES[extname(file)]
     if (type) serve(file.replaceAll(sep, '/'), type, () => readFile(join(FOLDER, file), 'utf8'))
   }
-  serve('commands.json', 'application/json', async () =>
-    JSON.stringify((await manifest())?.commands),
-  )
+  serve('status.json', 'application/json', async () => JSON.stringify(await status()))
 }

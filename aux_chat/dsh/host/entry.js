@@ -1,5 +1,4 @@
-// What DSH loads. `aux-chat install` copies only this into a profile, and the rest is found in the
-// Python package, so that the two halves are always of one version.
+// What DSH loads. The rest comes from the Python package, so that both halves are of one version.
 
 import { existsSync, readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
@@ -19,14 +18,7 @@ function locate() {
  */
 export async function apply(ctx, config) {
   const { python, adapter } = locate()
-  const gone = [python, adapter].find((path) => !existsSync(path))
-  if (gone) {
-    console.error(
-      `aux-chat is off, because ${gone} is gone. To fix it, install dsh-aux-chat in any Python ` +
-        'and run `aux-chat install`. To remove it, take "dsh-aux-chat" out of the bundles in ' +
-        "the profile's package.json.",
-    )
-    return
-  }
-  await (await import(pathToFileURL(adapter).href)).start(ctx, config, python)
+  // If that Python is gone, the installed copy still keeps our commands from the model, and says why.
+  const url = existsSync(adapter) ? pathToFileURL(adapter) : new URL('index.js', import.meta.url)
+  await (await import(url.href)).start(ctx, config, python)
 }

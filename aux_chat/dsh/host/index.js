@@ -1,7 +1,8 @@
 // The host half of dsh-aux-chat. It starts the Python sidecar, registers what that declares and
-// carries out its calls. It decides nothing, and knows no command by name.
+// carries out its calls. It decides nothing.
 
 import { randomUUID } from 'node:crypto'
+import { answerCalls } from './calls/answer.js'
 import { eraseCalls } from './calls/erase.js'
 import { historyCalls } from './calls/history.js'
 import { logCalls } from './calls/log.js'
@@ -11,32 +12,37 @@ import { sessionCalls } from './calls/sessions.js'
 import { transferCalls } from './calls/transfer.js'
 import { workCalls } from './calls/work.js'
 import { serveClient } from './client-files.js'
-import { Endpoints } from './endpoints.js'
+import { Endpoints, unanswered } from './endpoints.js'
 import { relayEvents } from './events.js'
-import { answerWhenGone, hostVersion, probe } from './internals.js'
+import { answerWhenGone, hasWebApp, hostCommand, hostVersion, probe } from './internals.js'
 import { relayKeywords } from './keywords.js'
 import { relayRequests } from './requests.js'
 import { enforceRules, keepModelsPrivate } from './rules.js'
-import { Sidecar } from './sidecar.js'
+import { advertise } from './running.js'
+import { serveSettings } from './settings.js'
+import { Sidecar, SidecarDown } from './sidecar.js'
 import { relaySteps } from './steps.js'
 import { publishViews } from './views.js'
 
 const SERVICES = [
   'agentDefaultModel',
-  'agentPresets',
   'agents',
   'commands',
-  'connection',
   'llm',
-  'permissionPresets',
-  'sessionController',
   'sessionPersistence',
   'sessionProjections',
   'sessionQuery',
   'sessions',
-  'sessionTitle',
   'systemPrompt',
   'tools',
+]
+/** The profiles headless, acp and sdk have none of these. */
+const WEB_SERVICES = [
+  'agentPresets',
+  'connection',
+  'permissionPresets',
+  'sessionController',
+  'sessionTitle',
   'workspaceRegistry',
 ]
 
@@ -49,13 +55,15 @@ const SERVICES = [
 export async function start(ctx, config, python) {
   const sidecar = new Sidecar(python)
   ctx.effect(() => () => sidecar.stop())
-  ctx.inject(SERVICES, (/** @type {import('./types.js').Context} */ ctx) =>
+  const services = hasWebApp(ctx) ? [...SERVICES, ...WEB_SERVICES] : SERVICES
+  ctx.inject(services, (/** @type {import('./types.js').Context} */ ctx) =>
     connect(ctx, sidecar, config ?? {}),
   )
   // The host prints its URL when this returns, and clients then expect the commands to be there.
   await sidecar.ready().catch((error) => {
-    const absent = SERVICES.filter((service) => !ctx.get(service)).join(', ')
-    console.error(`aux-chat: ${absent ? `this DSH lacks ${absent}; upgrade it` : error.message}`)
+    const absent = services.filter((service) => !ctx.get(service)).join(', ')
+    if (error instanceof SidecarDown) return
+    console.error(`aux-chat: ${absent ? `this DSH lacks ${absent}` : error.message}`)
   })
 }
 
@@ -65,6 +73,7 @@ export async function start(ctx, config, python) {
  * @param {unknown} config
  */
 async function connect(ctx, sidecar, config) {
+  const home = ctx.get('dshHomePath')()
   const generation = `gen-${randomUUID()}`
   /** What Python wants back after a restart, for as long as this generation lasts. */
   /** @type {Record<string, Record<string, string>>} */
@@ -78,6 +87,7 @@ async function connect(ctx, sidecar, config) {
   relayKeywords(ctx, () => endpoints.manifest?.keywords ?? {})
   /** @type {import('./types.js').Methods} */
   const methods = {
+    ...endpoints.methods,
     ...enforceRules(ctx),
     ...relaySteps(ctx, sidecar, () => endpoints.manifest?.allSteps ?? false),
     ...publishViews(ctx),
@@ -86,6 +96,7 @@ async function connect(ctx, sidecar, config) {
     ...logCalls(ctx),
     ...prependCalls(ctx),
     ...workCalls(ctx),
+    ...answerCalls(ctx),
     ...transferCalls(ctx),
     ...modelCalls(ctx),
     ...eraseCalls(ctx),
@@ -96,7 +107,10 @@ async function connect(ctx, sidecar, config) {
     },
   }
   relayRequests(ctx, sidecar)
-  serveClient(ctx, () => sidecar.ready().then(() => endpoints.manifest))
+  if (hasWebApp(ctx)) {
+    serveClient(ctx, () => status(sidecar, endpoints))
+    serveSettings(ctx, sidecar)
+  }
   relayEvents(ctx, sidecar, (type) => endpoints.manifest?.events.includes(type) ?? false)
 
   const missing = await probe(ctx)
@@ -110,7 +124,8 @@ async function connect(ctx, sidecar, config) {
     const manifest = await link.call('initialize', {
       generation,
       config,
-      home: ctx.get('dshHomePath')(),
+      home,
+      command: hostCommand(),
       spillRoot: ctx.get('spillStore')?.root,
       missing,
       stash,
@@ -121,4 +136,19 @@ async function connect(ctx, sidecar, config) {
     link.notify('run', { refused: endpoints.refused })
   }
   ctx.effect(() => sidecar.attach({ methods, greet }))
+  // Not before, or a program would find DSH without our routes.
+  const settled = sidecar.ready().catch(() => {})
+  settled.then(() => advertise(ctx, home)).catch((error) => console.error(`aux-chat: ${error}`))
+}
+
+/**
+ * What the page needs to know: which commands to hide, and what the user should be told.
+ * @param {Sidecar} sidecar @param {Endpoints} endpoints
+ */
+async function status(sidecar, endpoints) {
+  const down = await sidecar.ready().then(() => undefined, unanswered)
+  const { notices = [], cause } = down
+    ? { notices: [down], cause: down }
+    : (endpoints.manifest ?? {})
+  return { commands: endpoints.commands, notices, cause, isDown: !!down }
 }

@@ -37,6 +37,7 @@ const PROBES = {
     sessionModule.buildForkSeed,
   'tool-history': () => sessionModule.Session.prototype.toolHistory,
   unarchive: (ctx) => ctx.workspaceRegistry.unarchiveSession,
+  'web-app': (ctx) => ctx.sessionController.prompt,
 }
 
 /** @returns {Promise<string[]>} the names of the features that this host lacks */
@@ -52,6 +53,19 @@ export async function probe(/** @type {Context} */ ctx) {
       return true
     }
   })
+}
+
+/** Whether the web app's services will come. A service that starts late looks like none. */
+export function hasWebApp(/** @type {Context} */ ctx) {
+  /** @type {any[]} */
+  const rows = [...ctx.get('loader').entries()]
+  return rows.some(({ options }) => /dsh-(web-app|api-session-controller)$/.test(options.name))
+}
+
+/** How this DSH is started from a shell. The desktop app cannot be. */
+export function hostCommand() {
+  if (process.versions.electron) return []
+  return 'pkg' in process ? [process.execPath] : [process.execPath, process.argv[1]]
 }
 
 /** Older hosts do not say. */
@@ -212,7 +226,7 @@ export function restoreSession(
  */
 export function compactionThreshold(ctx, agent, config, contextWindow) {
   if (contextWindow === undefined) return null
-  const defaults = ctx.agentPresets.serviceFor(agent, 'compaction')?.config
+  const defaults = ctx.get('agentPresets')?.serviceFor(agent, 'compaction')?.config
   const override = defaults?.modelPolicies?.find(
     (/** @type {any} */ { provider, model }) =>
       provider === config.provider && model === config.model,

@@ -1,6 +1,7 @@
 // Keeps one Python process running: starts it, restarts it with back-off, and ends it if it hangs.
 
 import { spawn } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Link } from './link.js'
 
@@ -11,12 +12,17 @@ const START_WAIT_MS = 10_000
 const PROBE_AFTER_MS = 1_000
 const HUNG_AFTER_MS = 5_000
 const EXIT_GRACE_MS = 3_000
+const HOPELESS_STARTS = 3
+const TAIL_CHARS = 300
 
 /**
  * @typedef {object} HostSide
  * @property {import('./types.js').Methods} methods what Python may call
  * @property {(link: Link) => Promise<void>} greet initialises each new process
  */
+
+/** The sidecar has failed to start several times over. The message has the cause and the fix. */
+export class SidecarDown extends Error {}
 
 /** Outlives a plugin reload, so that two sidecars never work on the same state at once. */
 let lastExit = Promise.resolve()
@@ -25,7 +31,10 @@ export class Sidecar {
   /** @type {Link | undefined} set while the sidecar is initialised and running */
   #link
   /** @type {PromiseWithResolvers<void>} */
-  #up = Promise.withResolvers()
+  #settled = Promise.withResolvers()
+  /** @type {SidecarDown | undefined} */
+  #down
+  #failedStarts = 0
   #stopped = new AbortController()
   #probing = false
   #trouble = 'it is still starting'
@@ -66,9 +75,10 @@ export class Sidecar {
   async ready() {
     if (!this.#link) {
       const options = { ref: false, signal: this.#stopped.signal }
-      await Promise.race([this.#up.promise, sleep(START_WAIT_MS, null, options).catch(() => {})])
+      const timeout = sleep(START_WAIT_MS, null, options).catch(() => {})
+      await Promise.race([this.#settled.promise, timeout])
     }
-    if (!this.#link) throw new Error(`the sidecar is not running: ${this.#trouble}`)
+    if (!this.#link) throw this.#down ?? new Error(`the sidecar is not running: ${this.#trouble}`)
     return this.#link
   }
 
@@ -115,7 +125,11 @@ export class Sidecar {
       await lastExit
       if (signal.aborted) return
       if (Date.now() - began > HEALTHY_UPTIME_MS) backoff = FIRST_BACKOFF_MS
-      console.error(`aux-chat: the sidecar stopped (${this.#trouble}); restarting in ${backoff} ms`)
+      if (!this.#down) {
+        console.error(
+          `aux-chat: the sidecar stopped (${this.#trouble}); restarting in ${backoff} ms`,
+        )
+      }
       await sleep(backoff, null, { ref: false })
       backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)
     }
@@ -125,8 +139,14 @@ export class Sidecar {
   async #runOnce(python) {
     // -P keeps the user's working directory off the import path. The host's paths are UTF-8 in any locale.
     const child = spawn(python, ['-P', '-X', 'utf8', '-m', 'aux_chat.cli.sidecar'], {
-      stdio: ['pipe', 'pipe', 'inherit'],
+      // Otherwise Windows would take a `git.exe` in the working directory for git.
+      env: { ...process.env, NoDefaultCurrentDirectoryInExePath: '1' },
       windowsHide: true,
+    })
+    let printed = ''
+    child.stderr.setEncoding('utf8').on('data', (/** @type {string} */ text) => {
+      if (!this.#down) process.stderr.write(text)
+      printed = (printed + text).slice(-TAIL_CHARS)
     })
     const link = new Link(child.stdout, child.stdin)
     this.#kill = () => child.kill('SIGKILL')
@@ -139,9 +159,22 @@ export class Sidecar {
       child.on('error', (error) => resolve(error.message))
       child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`))
     })
-    if (this.#link) this.#up = Promise.withResolvers()
+    if (this.#link) this.#settled = Promise.withResolvers()
+    else this.#noteFailedStart(python, printed)
     this.#link = undefined
     link.close()
+  }
+
+  /** From then on callers get the cause at once. It still keeps trying. */
+  #noteFailedStart(/** @type {string} */ python, /** @type {string} */ printed) {
+    if (++this.#failedStarts < HOPELESS_STARTS) return
+    const lastWords = printed.trim().split('\n').at(-1) || this.#trouble
+    const cause = existsSync(python)
+      ? `the sidecar cannot start: ${lastWords}; run \`aux-chat doctor\``
+      : `${python} is gone; install dsh-aux-chat in any Python, and run \`aux-chat install\``
+    if (!this.#down) console.error(`aux-chat: ${cause}`)
+    this.#down = new SidecarDown(cause)
+    this.#settled.resolve()
   }
 
   /** @param {Link} link */
@@ -153,7 +186,9 @@ export class Sidecar {
       await link.call('ping', {})
       await this.#watched(link, greet(link))
       this.#link = link
-      this.#up.resolve()
+      this.#down = undefined
+      this.#failedStarts = 0
+      this.#settled.resolve()
     } catch (error) {
       if (link.closed) return
       console.error(`aux-chat: the sidecar could not start: ${error}`)

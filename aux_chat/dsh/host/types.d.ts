@@ -36,10 +36,11 @@ export interface Manifest {
     internal: boolean
     outlivesSession: boolean
   }[]
-  routes: { name: string; maxInput: number }[]
+  routes: { name: string; maxInput: number; streams: boolean }[]
   tools: { name: string; description: string; parameters: object }[]
   events: string[]
   keywords: Record<string, string>
   allSteps: boolean
-  unavailable: string
+  notices: string[]
+  cause: string | null
 }

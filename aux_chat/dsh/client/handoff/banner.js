@@ -1,7 +1,8 @@
 // The strip above a composer: where a session came from or went, and a handoff that is due or open.
 
-import { command, post, withoutCode } from '../commands.js'
+import { command, post } from '../commands.js'
 import { addToDraft, composerOf } from '../drafts.js'
+import { explain, say } from '../failures.js'
 import { h, React, viewsOf } from '../kit.js'
 import { t } from '../locale.js'
 import { line, strip } from '../strip.js'
@@ -29,7 +30,7 @@ export function Banner({ ctx, sessionId, useSessions, useWorkspaces }) {
   // Why a session exists matters on arrival, not for the rest of it.
   const hasJustArrived = from && row.projectionValues.sessionStats?.turns <= 1
   return strip(
-    hasJustArrived && line(arrival(from)),
+    hasJustArrived && line(arrival(from, row.projectionValues.contextPressure?.projectedTokens)),
     to?.sessionId &&
       !archived.includes(to.sessionId) &&
       line(t('handoff.to'), { 'handoff.openTo': () => goTo(ctx, sessionId, to) }),
@@ -43,10 +44,15 @@ export function Banner({ ctx, sessionId, useSessions, useWorkspaces }) {
   )
 }
 
-/** @param {{trigger?: string, title?: string, warnings: string[]}} link */
-function arrival({ trigger, title, warnings }) {
+/**
+ * @param {{trigger?: string, title?: string, tokens?: number, warnings: string[]}} link
+ * @param {number | undefined} tokensNow
+ */
+function arrival({ trigger, title, tokens, warnings }, tokensNow) {
   const why = trigger && t(`handoff.why.${trigger}`, { title: title ?? t('handoff.untitled') })
-  return [why ?? '', ...warnings].join(' ')
+  const [before, after] = [tokens, tokensNow].map((each) => each?.toLocaleString())
+  const sizes = before && after && t('handoff.sizes', { before, after })
+  return [why, sizes, ...warnings.map(say)].filter(Boolean).join(' ')
 }
 
 /** @param {Context} ctx @param {string} sessionId @param {Notice} notice */
@@ -59,7 +65,7 @@ function noticeLines(ctx, sessionId, { newSessionId, state, reason, task, error,
   }
   const text =
     state === 'failed'
-      ? t('handoff.failed', { text: withoutCode(error) })
+      ? t('handoff.failed', { text: explain(error) })
       : t(`handoff.${state}.${reason}`)
   const actions = {
     waiting: { cancel },

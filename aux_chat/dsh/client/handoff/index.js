@@ -1,7 +1,8 @@
 // Handoff in the browser. The host does the switch; the page offers it, and follows.
 
 import { Button } from '../button.js'
-import { execute, withoutCode } from '../commands.js'
+import { showCommandRows } from '../command-rows.js'
+import { execute } from '../commands.js'
 import { amendSlashMenu, amendSubmission } from '../internals.js'
 import { fill, h, viewsOf } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
@@ -29,6 +30,9 @@ const DESCRIPTIONS = { handoff: 'handOffHint', 'handoff-drill': 'drillHint' }
 /** @param {import('../types.js').Context} ctx */
 export function handoffs(ctx) {
   ctx.inject(['commandUi', 'locale', 'remote', 'remote.commands'], amendTypedCommands)
+  ctx.inject(['locale', 'slots'], (/** @type {import('../types.js').Context} */ ctx) =>
+    showCommandRows(ctx, Object.keys(DESCRIPTIONS)),
+  )
   ctx.inject(['locale', 'slots', 'uiConversation'], showBriefings)
   ctx.inject(SERVICES, (/** @type {import('../types.js').Context} */ ctx) => {
     followHandoffs(ctx)
@@ -57,7 +61,7 @@ function amendTypedCommands(ctx) {
   amendSubmission(ctx, Object.keys(DESCRIPTIONS), (sessionId, line) =>
     execute(ctx, sessionId, line).then(
       () => ({ kind: 'success' }),
-      (error) => ({ kind: 'error', text: withoutCode(error.message) }),
+      (error) => ({ kind: 'error', text: error.message }),
     ),
   )
 }

@@ -1,6 +1,6 @@
 // The dialog that shows what a successor would be told, takes its next task, and hands off.
 
-import { post, withoutCode } from '../commands.js'
+import { post } from '../commands.js'
 import { fill, h, primitives, React, store } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { Folded } from './briefing.js'
@@ -67,7 +67,7 @@ function Preview({ ctx, sessionId }) {
     primitives.Modal,
     { open: true, onClose: close, closeLabel: t('close'), title, footer, className },
     h('label', null, t('handoff.nextTask'), field),
-    error && h('p', { className: 'aux-chat-warning', role: 'alert' }, withoutCode(error)),
+    error && h('p', { className: 'aux-chat-warning', role: 'alert' }, error),
     texts && h(Folded, { title: t('handoff.pack'), text: texts.pack, open: true }),
     texts?.briefing &&
       h(Folded, { title: t('handoff.briefing'), text: texts.briefing, open: true }),

@@ -1,6 +1,6 @@
 // Opens, keeps and closes side chats and their tabs, as Python says.
 
-import { post, withoutCode } from '../commands.js'
+import { post } from '../commands.js'
 import { addToDraft, asQuote, composerOf } from '../drafts.js'
 import { composerField } from '../internals.js'
 import { shownSession, store } from '../kit.js'
@@ -127,7 +127,7 @@ export class Chats {
     this.#counted(() => post('aux/close', { sessionId: auxId })).then(
       ({ undoMs }) => notify(t('closed'), undo, undoMs),
       ({ code, message }) =>
-        code === 'not-registered' || notify(t('notDeleted', { text: withoutCode(message) })),
+        code === 'not-registered' || notify(t('notDeleted', { text: message })),
     )
   }
 

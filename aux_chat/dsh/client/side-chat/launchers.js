@@ -1,7 +1,6 @@
 // The ways to open a side chat: a typed command, a header button and a shortcut.
 
 import { Button } from '../button.js'
-import { withoutCode } from '../commands.js'
 import { fill, h } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
 import { reportFailure } from '../notices.js'
@@ -34,7 +33,7 @@ export function addSlashCommand(ctx, currentChats) {
         await chats.open(sessionId, question.trim())
         return { kind: 'success' }
       } catch (/** @type {any} */ error) {
-        return { kind: 'error', text: withoutCode(error.message) }
+        return { kind: 'error', text: error.message }
       }
     },
   })

@@ -1,8 +1,9 @@
 // The tab: one line about what the chat inherited, above DSH's own transcript and composer.
 
 import { Button } from '../button.js'
-import { post, withoutCode } from '../commands.js'
+import { post } from '../commands.js'
 import { addToDraft, asQuote, selectionIn } from '../drafts.js'
+import { say } from '../failures.js'
 import { answerText } from '../internals.js'
 import { fill, h, React, shownSession } from '../kit.js'
 import { NAMESPACE, t } from '../locale.js'
@@ -61,7 +62,7 @@ function Panel(/** @type {Props} */ props) {
   if (state.phase === 'kept' || (state.phase === 'ended' && row && !view)) {
     body = notice(t('kept'), t('openKept'), () => chats.goTo(id.auxId))
   } else if (state.phase === 'failed') {
-    body = notice(withoutCode(state.error), t('retry'), () => chat.reclaim())
+    body = notice(state.error, t('retry'), () => chat.reclaim())
   } else if (state.phase === 'ended') {
     body = notice(t('ended'), t('startNew'), () => chats.open(id.parentId))
   } else if (view?.closing) {
@@ -108,7 +109,9 @@ function Bar(/** @type {Props} */ { ctx, chats, chat, row, useSessions }) {
       { className: 'aux-chat-status', role: 'status' },
       view && h('div', null, describeInheritance(view)),
       view && h('div', null, describeLag(view, parent)),
-      view?.warnings.map((text) => h('div', { key: text, className: 'aux-chat-warning' }, text)),
+      view?.warnings.map((text) =>
+        h('div', { key: text, className: 'aux-chat-warning' }, say(text)),
+      ),
     ),
     h(Button, { label: t('quote'), hint: t('quoteHint'), disabled: !selected, run: quote }),
     h(Button, pin),

@@ -29,7 +29,7 @@ export async function wake(/** @type {Context} */ ctx, /** @type {string} */ ses
 
 export function workspaceOf(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
   /** @type {any[]} */
-  const workspaces = ctx.workspaceRegistry.list()
+  const workspaces = ctx.get('workspaceRegistry')?.list() ?? []
   return workspaces.find(({ sessionIds }) => sessionIds.includes(sessionId))
 }
 
@@ -40,7 +40,7 @@ function hasQueuedInput({ inbox }) {
 
 /** @param {any} values a session's projections */
 function isBlank(values) {
-  const { blank, lastPromptAt } = values.sessionListMetadata
+  const { blank = false, lastPromptAt } = values.sessionListMetadata ?? {}
   return blank && lastPromptAt === null && !hasQueuedInput(values)
 }
 
@@ -91,7 +91,7 @@ function facts(ctx, header, values, last) {
     running: agent?.status === 'running',
     queued: hasQueuedInput(values),
     blank: isBlank(values),
-    archived: ctx.workspaceRegistry.archivedSessionIds.includes(id),
+    archived: ctx.get('workspaceRegistry')?.archivedSessionIds.includes(id) ?? false,
     lastStep: lastStep && { turn: lastStep.data.turn, time: lastStep.time },
     steps: values.sessionStats?.steps,
     cwd: header.cwd,
@@ -102,7 +102,7 @@ function facts(ctx, header, values, last) {
     goal: values.goal && goalOf(ctx, agent, values.goal),
     settings: {
       agentPreset: values.agentPreset,
-      model: values.modelSelection.next ?? ctx.agentDefaultModel.currentSelection(),
+      model: values.modelSelection?.next ?? ctx.agentDefaultModel.currentSelection(),
       permissions:
         preset === 'custom'
           ? {
@@ -144,7 +144,7 @@ const SETTERS = {
   agentPreset: (ctx, agent, id) => ctx.agentPresets.select(agent, id),
   model: selectModel,
   permissions(ctx, { session }, { preset, sandbox, approval }) {
-    if (preset !== 'custom') return ctx.permissionPresets.set(session, preset)
+    if (preset !== 'custom') ctx.permissionPresets.set(session, preset)
     if (sandbox) session.append('sandbox/mode', { mode: sandbox })
     if (approval) session.append('approval/policy', { policy: approval })
   },
@@ -161,6 +161,21 @@ const SETTERS = {
 export function sessionCalls(ctx) {
   return {
     'session/describe': ({ sessionId }) => describe(ctx, sessionId),
+
+    async 'session/list'() {
+      const archived = new Set(ctx.workspaceRegistry.archivedSessionIds)
+      /** @type {{items: any[]}} */
+      const { items } = await ctx.sessionController.list({}, new AbortController().signal)
+      return items
+        .filter(({ sessionId, blank, origin }) => !(blank || origin || archived.has(sessionId)))
+        .map(({ sessionId, cwd, updatedAt, running, projections }) => ({
+          id: sessionId,
+          directory: projections?.values.workingDirectory ?? cwd ?? '',
+          updatedAt,
+          running,
+          title: projections?.values.title ?? '',
+        }))
+    },
 
     async 'session/locate'({ ids }) {
       const place = async (/** @type {string} */ id) => {
