@@ -58,7 +58,7 @@ def _diary_and_routes(host: ScratchHost) -> Iterator[Check]:
 
 
 def live_checks(start_dsh: Callable[..., LiveHost]) -> LiveChecks:
-    return LiveChecks(requests=4, input_tokens=6_000, checks=_planted_question(start_dsh))
+    return LiveChecks(requests=4, input_tokens=3000, checks=_planted_question(start_dsh))
 
 
 def _planted_question(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:

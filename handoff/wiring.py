@@ -96,10 +96,17 @@ def _add_commands(app: App, commands: Commands) -> None:
 
     for_programs = partial(app.command, internal=True, timeout=_SLOW_SECONDS)
     for_programs("handoff-start", commands.start, "hands this session off")
-    for_programs("handoff-cancel", commands.cancel, "cancels a handoff that has not begun")
+    for_programs(
+        "handoff-cancel",
+        commands.cancel,
+        "cancels a handoff that has not begun",
+        route="/api/handoff/cancel",
+    )
     for_programs("handoff-preview", commands.preview, "gives what a handoff would send")
     for_programs("handoff-pending", commands.pending, "gives this session's unacknowledged handoff")
-    for_programs("handoff-ack", commands.ack, "acknowledges a handoff")
+    for_programs(
+        "handoff-ack", commands.ack, "acknowledges a handoff", route="/api/handoff/acknowledge"
+    )
     for_programs("handoff-status", commands.status, "says whether a handoff is due")
 
 

@@ -57,9 +57,15 @@ def at_once(count, work):
         return list(pool.map(attempt, range(count)))
 
 
-def cli(*arguments, home, **env):
-    env = {**os.environ, "DSH_HOME": str(home), **env}
-    return subprocess.run([AUX_CHAT, *arguments], env=env, capture_output=True, encoding="utf-8")
+def cli(*arguments, home, cwd=None, stdin="", **env):
+    return subprocess.run(
+        [AUX_CHAT, *arguments],
+        cwd=cwd,
+        env={**os.environ, "DSH_HOME": str(home), **env},
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+    )
 
 
 def small_model(window, max_tokens):

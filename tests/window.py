@@ -102,16 +102,3 @@ class Window:
     def wait_for(self, probe):
         """Unlike the plain `wait_for`, this lets the page's routes be answered meanwhile."""
         return wait_for(lambda: self.page.wait_for_timeout(50) or probe())
-
-    def answer_commands(self, name, result):
-        """Stands in for the host's reply to one command, until `page.unroute_all`."""
-
-        def reply(route):
-            request = route.request.post_data_json
-            if not request["payload"]["args"]["line"].startswith(f"/{name} "):
-                return route.continue_()
-            return route.fulfill(
-                json={"type": "server-response", "rpcId": request["rpcId"], "result": result}
-            )
-
-        self.page.route("**/api/commands/execute", reply)

@@ -52,6 +52,7 @@ class BaseApp:
         outlives_session: bool = False,
         schema: Mapping[str, Any] | None = None,
         operation: bool = False,
+        route: str | None = None,
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
     ) -> None:
         """Adds `/name`. A `str` payload is free text; any other is one line of JSON.
@@ -59,7 +60,14 @@ class BaseApp:
         An `internal` command is for programs: its input is not logged, and the browser hides it.
         One that `outlives_session` also runs when the addressed session has been deleted.
         With a `schema`, `operation` does what deriving from `Operation` does for a Struct.
+        With a `route`, a POST there runs it in the payload's session and logs nothing in that.
         """
+        if route:
+            self._registry.add_endpoint(
+                Route(
+                    name=route, plugin=self.name, handler=handler, timeout=timeout, addressed=True
+                )
+            )
         self._registry.add_endpoint(
             Command(
                 name=name,

@@ -1,5 +1,7 @@
 """Runs one call of a command, route or tool: check, deduplicate, handle, answer."""
 
+from typing import Any
+
 import anyio
 import msgspec
 from loguru import logger
@@ -26,7 +28,9 @@ class Caller:
             problems.report_failure(endpoint.plugin, endpoint.name, error)
             return Refusal("internal", f"{type(error).__name__}: {error}", status=500)
 
-    async def _run(self, endpoint: Endpoint, payload: object, call: Call) -> str:
+    async def _run(self, endpoint: Endpoint, payload: Any, call: Call) -> str:
+        if endpoint.addressed:
+            call = Call(payload.session_id or "")
         operation = endpoint.operation_of(payload)
 
         async def handle() -> str:

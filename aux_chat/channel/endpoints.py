@@ -42,6 +42,8 @@ class Endpoint:
     timeout: float = DEFAULT_TIMEOUT_SECONDS
     schema: PlainSchema | None = None
     """In place of the payload's annotation."""
+    addressed: bool = False
+    """Its payload's `session_id` stands for the session that a command is sent to."""
 
     @cached_property
     def payload_type(self) -> Any:
@@ -106,8 +108,8 @@ class Command(Endpoint):
 @dataclass(frozen=True, kw_only=True)
 class Route(Endpoint):
     kind = "route"
-    methods: tuple[str, ...]
-    streams: bool
+    methods: tuple[str, ...] = ("POST",)
+    streams: bool = False
 
     def declaration(self) -> dict[str, object]:
         return {**super().declaration(), "streams": self.streams}

@@ -60,7 +60,7 @@ def _prove(profile: Profile, dsh: own_dsh.Dsh) -> None:
             )
             raise HomeError(
                 f"{cause}, {dsh} does not start: {error}\n"
-                "If that is not your DSH, name yours with --dsh, or skip this trial with --no-check."
+                "If that is not your DSH, name yours with --dsh, or skip this with --no-check."
             ) from None
     works = "recall works, but it has no web app" if "web-app" in found.missing else "it works"
     click.echo(f"Tried a copy of profile {profile.name} with {dsh}: {works}.")

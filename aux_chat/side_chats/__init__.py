@@ -37,10 +37,12 @@ def setup(app: App) -> None:
     opening, closing = Opening(chats), Closing(chats)
     syncing, keeping = Syncing(chats), Keeping(chats)
     command = partial(app.command, internal=True, outlives_session=True)
-    command("aux-init", opening.init, "makes this blank session a side chat")
+    command("aux-init", opening.init, "makes this blank session a side chat", route="/api/aux/init")
     command("aux-sync", syncing.sync, "brings this side chat up to date with its parent")
     command("aux-end", closing.end, "deletes this side chat")
-    command("aux-keep", keeping.keep, "makes this side chat an ordinary session")
+    command(
+        "aux-keep", keeping.keep, "makes this side chat an ordinary session", route="/api/aux/keep"
+    )
 
     page = Page(chats, opening, closing)
     app.route("/api/aux/open", page.open)

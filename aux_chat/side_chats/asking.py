@@ -1,11 +1,12 @@
 """The routes for programs: one question in a side chat of its own, and the list of sessions."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
 import anyio
 
-from aux_chat import Call, HostError, Listed, Payload, Record, Refusal, Usage
+from aux_chat import Call, HostError, Listed, Payload, Piece, Record, Refusal, Usage
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.closing import Closing
 from aux_chat.side_chats.contract import Shared, check_id, not_registered
@@ -37,6 +38,29 @@ class SessionsResult(Record):
     sessions: list[Listed]
 
 
+@dataclass
+class _Answer:
+    """All that the model says in a turn, with its messages as paragraphs."""
+
+    send: Callable[[object], None]
+    text: str = ""
+    usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
+    _writing: str = ""
+
+    def add(self, piece: Piece) -> None:
+        if piece.text:
+            text = f"\n\n{piece.text}" if self.text and not self._writing else piece.text
+            self._writing += text
+            self.send({"text": text})
+        elif piece.kind == "kept":
+            self.text, self._writing = self.text + self._writing, ""
+            self.usage += piece.usage
+        elif piece.kind == "dropped" and self._writing:
+            self.send({"retracted": len(self._writing)})
+            self._writing = ""
+
+
 @dataclass(frozen=True)
 class Asking:
     chats: Chats
@@ -54,14 +78,14 @@ class Asking:
             session_id = await self.opening.fork(payload.session_id, options)
         try:
             call.send({"sideChatId": session_id})
-            answer, usage = await self._answer(session_id, payload.question, call)
+            answer = await self._answer(session_id, payload.question, call)
             marker = self.chats.markers.get(session_id)
             if marker is None or marker.result is None:
                 raise not_registered(session_id)
-            warnings = marker.result.warnings
-            return AskResult(True, marker.parent_id, answer, marker.shared, usage, warnings)
-        except HostError as error:
-            raise Refusal("answer-failed", f"the answer broke off: {error}", status=502) from None
+            warnings = [*marker.result.warnings, *answer.warnings]
+            return AskResult(
+                True, marker.parent_id, answer.text, marker.shared, answer.usage, warnings
+            )
         finally:
             with anyio.CancelScope(shield=True):
                 await self._delete(session_id)
@@ -72,20 +96,17 @@ class Asking:
         listed = await self.chats.host.list_sessions()
         return SessionsResult(True, [each for each in listed if each.id not in ours])
 
-    async def _answer(self, session_id: str, question: str, call: Call) -> tuple[str, Usage]:
-        """Returns all that the model has said in the turn, with its messages as paragraphs."""
-        answer, writing, usage = "", "", Usage()
-        async for piece in self.chats.host.answer(session_id, question):
-            if piece.text:
-                text = f"\n\n{piece.text}" if answer and not writing else piece.text
-                writing += text
-                call.send({"text": text})
-            elif piece.kind == "kept":
-                answer, writing, usage = answer + writing, "", usage + piece.usage
-            elif piece.kind == "dropped" and writing:
-                call.send({"retracted": len(writing)})
-                writing = ""
-        return answer, usage
+    async def _answer(self, session_id: str, question: str, call: Call) -> _Answer:
+        answer = _Answer(call.send)
+        try:
+            async for piece in self.chats.host.answer(session_id, question):
+                answer.add(piece)
+        except HostError as error:
+            if error.code != "max-tokens":
+                reason = f"the answer broke off: {error}"
+                raise Refusal("answer-failed", reason, status=502) from None
+            answer.warnings.append("The answer was cut off at the model's limit for one reply.")
+        return answer
 
     async def _delete(self, session_id: str) -> None:
         async with self.chats.locks[session_id]:

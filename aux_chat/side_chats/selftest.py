@@ -60,7 +60,7 @@ def _kept_chat(host: ScratchHost) -> Iterator[Check]:
 
 
 def live_checks(start_dsh: Callable[..., LiveHost]) -> LiveChecks:
-    return LiveChecks(requests=3, input_tokens=10_000, checks=_caching(start_dsh))
+    return LiveChecks(requests=3, input_tokens=7000, checks=_caching(start_dsh))
 
 
 def timed_question(host: LiveHost, parent: str) -> tuple[Usage, float]:
@@ -76,7 +76,7 @@ def timed_question(host: LiveHost, parent: str) -> tuple[Usage, float]:
 
 def _caching(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:
     host = start_dsh()
-    parent = host.new_session(f"{notes(180)}\n{_FACT}\nReply with OK.")
+    parent = host.new_session(f"{notes(120)}\n{_FACT}\nReply with OK.")
     time.sleep(_CACHE_SECONDS)
     shared, shared_seconds = timed_question(host, parent)
     yield (

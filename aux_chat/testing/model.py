@@ -26,6 +26,10 @@ class Reply:
     stop_reason: str | None = None
     error: str | None = None
     """The provider refuses the request, with this message."""
+    breaks_off: bool = False
+    """After the text, the provider says that it is overloaded. DSH then asks again."""
+    hold_end: threading.Event | None = None
+    """The text is sent, and the end of the reply waits until this is set."""
 
 
 @dataclass
@@ -98,24 +102,35 @@ class ScriptedModel:
                 reply = answer(request)
                 if reply.hold:
                     reply.hold.wait()
-                stream = "".join(
-                    f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-                    for event in _events(request, reply)
-                )
                 with suppress(ConnectionError):  # The turn was stopped.
-                    if reply.error:
-                        error = {"type": "invalid_request_error", "message": reply.error}
-                        stream = json.dumps({"type": "error", "error": error})
                     self.send_response(400 if reply.error else 200)
                     content_type = "application/json" if reply.error else "text/event-stream"
                     self.send_header("content-type", content_type)
                     self.end_headers()
-                    self.wfile.write(stream.encode())
+                    for part in _body(request, reply):
+                        self.wfile.write(part.encode())
 
             def log_message(self, format: str, *args: object) -> None:
                 """Keeps the console quiet."""
 
         return Handler
+
+
+def _body(request: ModelRequest, reply: Reply) -> Iterator[str]:
+    if reply.error:
+        error = {"type": "invalid_request_error", "message": reply.error}
+        yield json.dumps({"type": "error", "error": error})
+        return
+    *content, usage, stop = map(_as_sse, _events(request, reply))
+    yield "".join(content)
+    if reply.hold_end:
+        reply.hold_end.wait()
+    overloaded = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    yield _as_sse(overloaded) if reply.breaks_off else usage + stop
+
+
+def _as_sse(event: Mapping[str, object]) -> str:
+    return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
 
 
 def _events(request: ModelRequest, reply: Reply) -> Iterator[dict[str, Any]]:

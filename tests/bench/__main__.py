@@ -1,10 +1,11 @@
 """All the timings, on the real host: `python -m bench [PART ...]`, from `tests/`."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, footprint, history, interfaces, side_chats, tokens
+from bench import calls, footprint, history, inference, interfaces, scripts, side_chats, tokens
 
 PARTS = {
     "tokens": tokens,
@@ -13,8 +14,12 @@ PARTS = {
     "history": history,
     "footprint": footprint,
     "interfaces": interfaces,
+    "scripts": scripts,
+    "inference": inference,
 }
 
-for name in sys.argv[1:] or PARTS:
+for name in sys.argv[1:] or (
+    each for each in PARTS if each != "inference" or "LLAMA" in os.environ
+):
     with tempfile.TemporaryDirectory() as folder:
         PARTS[name].measure(Path(folder))

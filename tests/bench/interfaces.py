@@ -18,6 +18,7 @@ from handoff.memory.entry import Entry
 def measure(folder):
     _command_line(folder)
     _panel(folder)
+    _settings(folder)
     _diary(folder)
 
 
@@ -43,9 +44,8 @@ def _command_line(folder):
     with timings.of("selftest"):
         cli("selftest", home=home).check_returncode()
     floors = {"dsh web": "`dsh web`, to its URL", "python": "starting Python with click"}
-    pairs = {"web": "dsh web", "selftest": "dsh web"} | dict.fromkeys(
-        ("install", "doctor", "uninstall"), "python"
-    )
+    pairs = dict.fromkeys(("web", "selftest", "install", "doctor"), "dsh web")
+    pairs["uninstall"] = "python"
     rows = [
         [f"`aux-chat {name}`", floors[floor], timings.ratio(name, floor)]
         for name, floor in pairs.items()
@@ -81,6 +81,20 @@ _UNTIL_COMPOSER = """async (label) => {
   while (composers().every((id) => before.includes(id))) await new Promise(requestAnimationFrame)
   return (performance.now() - began) / 1000
 }"""
+
+
+def _settings(folder):
+    timings, home = Timings(), folder / "settings" / "home"
+    cli("install", "--no-check", home=home)
+    with Host(home.parent, home=home, env={"DSH_TELEMETRY_DISABLED": "1"}) as host:
+        for number in range(9):
+            with timings.of("ours"):
+                host.post("aux-chat/settings", id=["mirrorMaxChars"], value=str(5000 + number))
+            assert host.answers()
+            change = {"welcomeNoticeVersion": str(number)}
+            with timings.of("theirs"):
+                host.rpc("settings/update", ns="ui-settings-general", patch=change)
+    print_table(["Saving a setting ÷ saving one of DSH's own"], [[timings.ratio("ours", "theirs")]])
 
 
 def _diary(folder):

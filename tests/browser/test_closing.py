@@ -146,26 +146,22 @@ def test_with_the_plugin_off_an_open_says_so_and_leaves_no_session(window, host)
     assert host.sessions().keys() == before
 
 
-def command_result(kind, text):
-    return {"ok": True, "value": {"commandId": "c", "result": {"kind": kind, "text": text}}}
-
-
 def test_each_failure_of_a_reclaim_is_shown_and_can_be_retried(window):
     aux = window.open_side_chat("One?")
-    failed = {"code": "gateway/internal", "message": "No way", "details": {}}
-    results = {
-        "<b>Oh</b>": command_result("error", "aux-chat/internal: <b>Oh</b>"),
-        "could not be read: <not json>": command_result("success", "<not json>"),
-        "unavailable in this DSH": {"ok": True},
-        "That did not work (No way)": {"ok": False, "error": failed},
+    refusal = {"ok": False, "error": "aux-chat/internal: <b>Oh</b>"}
+    replies = {
+        "That did not work (<b>Oh</b>)": lambda route: route.fulfill(status=500, json=refusal),
+        "unavailable in this DSH": lambda route: route.fulfill(status=404, body="not found"),
+        "DSH cannot be reached": lambda route: route.abort(),
     }
-    for index, (shown, result) in enumerate(results.items()):
-        window.answer_commands("aux-init", result)
+    for index, (shown, reply) in enumerate(replies.items()):
+        window.page.route("**/api/aux/init", reply)
         window.button("Try again").click() if index else window.page.reload()
         expect(window.panel).to_contain_text(shown)
     window.page.unroute_all()
     window.button("Try again").click()
     expect(window.input_of(aux)).to_be_visible()
+    assert window.host.events(aux, "command/run") == []
 
 
 def test_a_broken_browser_half_leaves_the_app_working(open_window, host, parent):

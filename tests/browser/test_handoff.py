@@ -20,6 +20,7 @@ def test_the_page_follows_with_its_draft_acks_and_links_both_ways(window, host, 
     expect(window.input_of(successor)).to_have_text("Half a thought")
     expect(window.conversation(successor)).to_contain_text("attached")
     wait_for(lambda: host.command(parent, "handoff-pending")["pending"] is None)
+    assert host.events(successor, "command/run") == []  # It would show raw after an uninstall.
 
     window.button("Previous").click()
     expect(window.main_input).to_have_text("")

@@ -1,4 +1,4 @@
-// Sends the plugin's commands, and turns every way in which that can fail into a readable error.
+// Calls the plugin's routes and commands, and turns every way in which that can fail into a readable error.
 
 import { CODE, explain } from './failures.js'
 import { t } from './locale.js'
@@ -26,11 +26,8 @@ async function unavailable() {
   return new CommandError(cause ? explain(cause) : t('unavailable'))
 }
 
-const commandLine = (/** @type {string} */ name, /** @type {object} */ payload) =>
-  `/${name} ${JSON.stringify(payload)}`
-
 /**
- * Runs a command line, and returns its text.
+ * Runs a line that the user has typed. All else uses routes, which leave no row in a transcript.
  * @param {import('./types.js').Context} ctx
  * @param {string} sessionId
  * @param {string} line
@@ -43,22 +40,6 @@ export async function execute(ctx, sessionId, line) {
   const { kind, text } = reply.value.result
   if (kind === 'error') throw refused(text)
   return text
-}
-
-/**
- * Runs a command that takes and gives JSON.
- * @param {import('./types.js').Context} ctx
- * @param {string} sessionId
- * @param {string} name
- * @param {object} payload
- */
-export async function command(ctx, sessionId, name, payload) {
-  const text = await execute(ctx, sessionId, commandLine(name, payload))
-  try {
-    return JSON.parse(text)
-  } catch {
-    throw new CommandError(t('unreadable', { text }), 'unreadable')
-  }
 }
 
 /** @param {string} path under `/api/` @param {RequestInit} [options] */

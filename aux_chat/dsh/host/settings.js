@@ -3,6 +3,8 @@
 
 import { asResponse, unanswered } from './endpoints.js'
 
+const REFUSED = 'aux-chat/invalid-request: '
+
 /**
  * @param {import('./types.js').Context} ctx
  * @param {import('./sidecar.js').Sidecar} sidecar
@@ -17,14 +19,14 @@ export function serveSettings(ctx, sidecar) {
   /** @param {string} input */
   async function change(input) {
     const editor = ctx.get('configEditor')
-    if (!editor) return { error: 'this DSH cannot store settings' }
+    if (!editor) return { error: `${REFUSED}this DSH cannot store settings` }
     const { config, error } = await ask('settings/change', { config: entry.options.config, input })
     if (error) return { error }
     return editor
       .edit(entry, () => config)
       .then(
         () => ({}),
-        (/** @type {Error} */ failure) => ({ error: failure.message }),
+        (/** @type {Error} */ failure) => ({ error: REFUSED + failure.message }),
       )
   }
 

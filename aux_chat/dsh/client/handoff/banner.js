@@ -1,6 +1,6 @@
 // The strip above a composer: where a session came from or went, and a handoff that is due or open.
 
-import { command, post } from '../commands.js'
+import { post } from '../commands.js'
 import { addToDraft, composerOf } from '../drafts.js'
 import { explain, say } from '../failures.js'
 import { h, React, viewsOf } from '../kit.js'
@@ -60,7 +60,7 @@ function noticeLines(ctx, sessionId, { newSessionId, state, reason, task, error,
   const start = () => handOff(ctx, sessionId, task)
   async function cancel() {
     const composer = composerOf(ctx, sessionId)
-    const cancelled = await command(ctx, sessionId, 'handoff-cancel', { newSessionId })
+    const cancelled = await post('handoff/cancel', { sessionId, newSessionId })
     if (cancelled.task) addToDraft(composer, cancelled.task)
   }
   const text =

@@ -1,6 +1,6 @@
 // Takes the page, and what is typed in it, from a source to its successor.
 
-import { command, post } from '../commands.js'
+import { post } from '../commands.js'
 import { addToDraft, composerOf, hasDraft } from '../drafts.js'
 import { conversationAround, moveAttachments } from '../internals.js'
 import { listen, shownSession, sleep, until, viewsOf } from '../kit.js'
@@ -89,7 +89,7 @@ async function moveTo(ctx, sourceId, { sessionId, at }) {
     ctx.uiWorkspace.openSession(sessionId)
   })
   // An old record may be gone from the journal, and then there is nothing to acknowledge.
-  if (at) await command(ctx, sessionId, 'handoff-ack', { at }).catch(() => {})
+  if (at) await post('handoff/acknowledge', { sessionId, at }).catch(() => {})
 }
 
 /** A typed `/handoff` stays in the composer until its command has answered. */

@@ -79,12 +79,14 @@ function Header({ ctx, sessionId, useSessions, useWorkspaces }) {
     label: t('handoff.openFrom'),
     hint: t(archived ? 'handoff.archived' : 'handoff.from'),
     disabled: archived,
+    icon: 'IconChevronLeftOutlineRegular',
     run: () => ctx.uiWorkspace.openSession(sourceId),
   }
   const on = {
     key: 'on',
     label: t('handOff'),
     hint: t('handOffHint'),
+    icon: 'IconRightUpOutlineRegular',
     run: () => handOff(ctx, sessionId),
   }
   const preview = {

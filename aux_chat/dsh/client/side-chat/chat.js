@@ -1,6 +1,6 @@
 // This page's hold on one side chat. It outlives the tab's body, which DSH unmounts freely.
 
-import { command, post } from '../commands.js'
+import { post } from '../commands.js'
 import { composerOf, hasDraft } from '../drafts.js'
 import { attachedFiles, attachFiles } from '../internals.js'
 import { newId, sleep, store, until } from '../kit.js'
@@ -57,7 +57,7 @@ export class Chat {
     const { auxId } = this.id
     this.#isKeeping = true
     try {
-      return await command(this.#ctx, auxId, 'aux-keep', {
+      return await post('aux/keep', {
         sessionId: auxId,
         operationId: this.#keepId,
       })
@@ -133,7 +133,7 @@ export class Chat {
     for (const wait of [...RETRY_MS, 0]) {
       if (this.isOver) return
       try {
-        if (!this.#isKeeping) await command(this.#ctx, auxId, 'aux-init', payload)
+        if (!this.#isKeeping) await post('aux/init', payload)
         return await this.#connect()
       } catch (/** @type {any} */ error) {
         if (this.isOver) return

@@ -67,6 +67,7 @@ export function addButton(ctx, chats) {
     h(Button, {
       label: t('sideChat'),
       hint: t('openDescription'),
+      icon: 'IconNewChatOutlineRegular',
       run: () => chats.open(sessionId),
     }),
   )
