@@ -6,7 +6,7 @@ from typing import Literal
 
 import anyio
 
-from aux_chat import Call, HostError, Listed, Payload, Piece, Record, Refusal, Usage
+from aux_chat import SESSION_ID, Call, HostError, Listed, Payload, Piece, Record, Refusal, Usage
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.closing import Closing
 from aux_chat.side_chats.contract import Shared, check_id, not_registered
@@ -94,7 +94,9 @@ class Asking:
         """Lists the sessions that the sidebar shows, the latest first."""
         ours = set(self.chats.markers.ids())
         listed = await self.chats.host.list_sessions()
-        return SessionsResult(True, [each for each in listed if each.id not in ours])
+        return SessionsResult(
+            True, [each for each in listed if SESSION_ID.fullmatch(each.id) and each.id not in ours]
+        )
 
     async def _answer(self, session_id: str, question: str, call: Call) -> _Answer:
         answer = _Answer(call.send)

@@ -5,9 +5,20 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import calls, footprint, history, inference, interfaces, scripts, side_chats, tokens
+from bench import (
+    calls,
+    choices,
+    footprint,
+    history,
+    inference,
+    interfaces,
+    scripts,
+    side_chats,
+    tokens,
+)
 
 PARTS = {
+    "choices": choices,
     "tokens": tokens,
     "side_chats": side_chats,
     "calls": calls,

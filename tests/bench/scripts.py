@@ -11,7 +11,7 @@ from support import Host, cli
 
 from aux_chat.client import Client
 
-ROUNDS = 9
+ROUNDS = 7
 PYTHON, TURN, NO_OP = "starting Python with click and httpx", "an ordinary turn", "a no-op"
 FLOORS = {
     "`aux-chat ask`, to the model's request": PYTHON,
@@ -32,10 +32,13 @@ def measure(folder):
         host.end(host.new_aux(host.new_session("Warm up.")))
         for name, parent in parents(host):
             columns[name] = _rounds(host, parent)
-        for _ in range(500):
+    with Host(folder / "many") as host:
+        for _ in range(1000):
             host.new_session("Hello.")
         host.restart()
-        columns["10k, among 500 sessions"] = _rounds(host, host.filled_session(10_000, turns=5)[0])
+        columns["10k, among 1,000 sessions"] = _rounds(
+            host, host.filled_session(10_000, turns=5)[0]
+        )
     floors = dict.fromkeys(FLOORS.values())
     rows = [[name, *(f"{each.ms(name):.0f} ms" for each in columns.values())] for name in floors]
     print_table(["Floor", *columns], rows)

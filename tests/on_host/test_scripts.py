@@ -174,6 +174,18 @@ def test_sessions_lists_what_the_sidebar_shows_here_the_latest_first(host, paren
     assert json.loads(run("sessions", "--all", "--json").stdout)[0]["id"] == elsewhere
 
 
+def test_closed_sessions_are_listed_and_so_is_one_that_another_dsh_makes(own_host, start_host):
+    host = own_host()
+    made = [host.new_session("Hello.") for _ in range(12)]
+    host.restart()
+    assert [each.id for each in host.list_sessions()] == made[::-1]
+    other = start_host(home=host.home)
+    made.append(other.new_session("Hello."))
+    other.stop()
+    host.js("await erase(id)", id=made.pop(0))
+    assert [each.id for each in host.list_sessions()] == made[::-1]
+
+
 def test_print_changes_nothing_and_no_text_ends_its_block(host, parent, run):
     host.ask(parent, "Look:\n````\n# Not a heading\n<img src=x>")
     before = host.events(parent), host.sessions().keys()

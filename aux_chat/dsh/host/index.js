@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto'
 import { answerCalls } from './calls/answer.js'
 import { eraseCalls } from './calls/erase.js'
 import { historyCalls } from './calls/history.js'
+import { listCalls } from './calls/list.js'
 import { logCalls } from './calls/log.js'
 import { modelCalls } from './calls/model.js'
 import { prependCalls } from './calls/prepend.js'
@@ -92,6 +93,7 @@ async function connect(ctx, sidecar, config) {
     ...relaySteps(ctx, sidecar, () => endpoints.manifest?.allSteps ?? false),
     ...publishViews(ctx),
     ...sessionCalls(ctx),
+    ...listCalls(ctx),
     ...historyCalls(ctx),
     ...logCalls(ctx),
     ...prependCalls(ctx),

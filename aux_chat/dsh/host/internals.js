@@ -2,6 +2,7 @@
 // can say what is missing and do the safe part.
 
 import { createHash } from 'node:crypto'
+import { existsSync, readdirSync } from 'node:fs'
 import { rename } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 
@@ -91,6 +92,18 @@ export function lifecycleDisposer(/** @type {Context} */ ctx, /** @type {string}
 /** Deleting through the table queues behind the last write; unlinking the file would lose to it. */
 export function projectionCache(/** @type {Context} */ ctx) {
   return ctx.get('storageDomain').get('session_projcache').table('sessions')
+}
+
+/** The ids of the sessions on disk, also those of other hosts, if they are stored as we know it. */
+export function storedSessionIds(/** @type {Context} */ ctx) {
+  const { root } = ctx.sessionPersistence
+  if (typeof root !== 'string' || sessionModule.SESSION_FORMAT_VERSION !== 4) return undefined
+  /** @param {string} folder */
+  const foldersIn = (folder) =>
+    (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
+      .filter((entry) => entry.isDirectory())
+      .map((entry) => entry.name)
+  return foldersIn(root).flatMap((project) => foldersIn(join(root, project)))
 }
 
 /** The file of a stored log, if it has the format that `stored_log.py` reads. */

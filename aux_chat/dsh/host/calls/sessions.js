@@ -162,21 +162,6 @@ export function sessionCalls(ctx) {
   return {
     'session/describe': ({ sessionId }) => describe(ctx, sessionId),
 
-    async 'session/list'() {
-      const archived = new Set(ctx.workspaceRegistry.archivedSessionIds)
-      /** @type {{items: any[]}} */
-      const { items } = await ctx.sessionController.list({}, new AbortController().signal)
-      return items
-        .filter(({ sessionId, blank, origin }) => !(blank || origin || archived.has(sessionId)))
-        .map(({ sessionId, cwd, updatedAt, running, projections }) => ({
-          id: sessionId,
-          directory: projections?.values.workingDirectory ?? cwd ?? '',
-          updatedAt,
-          running,
-          title: projections?.values.title ?? '',
-        }))
-    },
-
     async 'session/locate'({ ids }) {
       const place = async (/** @type {string} */ id) => {
         if (!ctx.sessions.get(id) && !(await ctx.sessionPersistence.stat(id))) return 'gone'
