@@ -83,7 +83,8 @@ def _installed(profile: Profile, dsh: str | None, *, is_ours: bool) -> Iterator[
         try:
             yield from _tried(profile, own_dsh.find(profile.home, dsh), reinstall=False)
         except HomeError as error:
-            yield f"it could not be tried: {error}", "Or start DSH, and ask again while it runs."
+            fix = "Name your DSH, or start it and ask again while it runs."
+            yield f"it could not be tried: {error}", None if running.hosts(profile.home) else fix
     if not profile.is_on:
         yield "the plugin is switched off", "Switch it on in DSH's plugin page."
 

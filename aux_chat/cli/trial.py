@@ -23,7 +23,8 @@ _LAST_WORD_SECONDS = 0.3
 _SHOWN_CHARS = 1500
 _APP_ARGUMENTS = {"web": ["--no-open", "--port=0"], "headless": ["no task"], "other": []}
 _NO_TASK = {"id": "headless-runner", "disabled": True}
-_GAVE_UP = "aux-chat: this DSH lacks"
+_GAVE_UP = re.compile(r"^aux-chat(: this DSH lacks| \(.*\):)", re.MULTILINE)
+"""The adapter has said so, or DSH could not load it."""
 
 
 class StartError(Exception):
@@ -40,9 +41,13 @@ def copy_of(profile: Profile) -> Iterator[Profile]:
     with tempfile.TemporaryDirectory(prefix="aux-chat-") as folder:
         # DSH's command line refuses to start the desktop app's profile by that name.
         copy = Profile(Path(folder, "home"), "web" if profile.name == "desktop" else profile.name)
-        copy.home.mkdir()
-        if profile.exists:
-            shutil.copytree(profile.folder, copy.folder, ignore_dangling_symlinks=True)
+        copy.folder.mkdir(parents=True)
+        # A linked file is copied, since the install writes to it. Packages' links can form loops.
+        for each in profile.folder.glob("*"):
+            if each.is_dir():
+                shutil.copytree(each, copy.folder / each.name, symlinks=True)
+            elif each.is_file():
+                shutil.copy(each, copy.folder)
         if (variables := profile.home / ".env").exists():
             shutil.copy(variables, copy.home)
         yield copy
@@ -57,11 +62,14 @@ def start(dsh: Dsh, copy: Profile, patches: list[Path]) -> report.Report:
     """Starts and stops DSH, and returns what the sidecar found."""
     advertised = Home(copy.home).own_dir / "running"
     printed = _run(
-        dsh, copy, patches, lambda text: any(advertised.glob("*.json")) or _GAVE_UP in text
+        dsh,
+        copy,
+        patches,
+        lambda text: any(advertised.glob("*.json")) or bool(_GAVE_UP.search(text)),
     )
     if found := report.load(copy.home):
         return found
-    causes = re.findall(r"^aux-chat: (.*)", printed, re.MULTILINE)
+    causes = re.findall(r"^aux-chat(?: \(.*?\))?: (.*)", printed, re.MULTILINE)
     raise PluginError(causes[-1].removesuffix("; run `aux-chat doctor`") if causes else printed)
 
 
@@ -115,10 +123,7 @@ def _run(dsh: Dsh, copy: Profile, patches: list[Path], is_ready: Callable[[str],
 
 
 def _environment(copy: Profile) -> dict[str, str]:
-    return {
-        **os.environ,
-        **launch.environment(copy.home),
-        **launch.APART,
-        "AUX_CHAT_ADAPTER": "",  # So that the Python that the install has recorded is used.
-        "DSH_TELEMETRY_DISABLED": "1",
-    }
+    env = {**os.environ, **launch.environment(copy.home), **launch.APART}
+    if record := copy.record:
+        env |= {"AUX_CHAT_PYTHON": record["python"], "AUX_CHAT_ADAPTER": record["adapter"]}
+    return {**env, "DSH_TELEMETRY_DISABLED": "1"}

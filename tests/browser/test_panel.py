@@ -205,7 +205,9 @@ def test_what_cannot_work_in_it_is_not_in_its_menu(window):
     options = window.page.get_by_role("option")
     expect(options.filter(has_text=re.compile("compact", re.I))).to_have_count(1)
     expect(options.filter(has_text=re.compile("goal|handoff", re.I))).to_have_count(0)
-    window.page.keyboard.press("Escape")
+    window.page.keyboard.type("goal Finish it")
+    window.page.keyboard.press("Enter")
+    window.expect_toast("cannot have a goal. Set it in the main chat.")
 
 
 def test_bring_back_is_seen_in_a_narrow_window_and_behind_a_question(

@@ -137,6 +137,17 @@ def test_a_dry_run_a_repeat_and_an_uninstall_leave_every_byte(home):
     assert (contents(home), sorted(home.rglob("*"))) == before
 
 
+def test_the_trial_writes_through_no_link_and_follows_no_loop(home, tmp_path):
+    manifest, modules = home / "profiles/web/package.json", home / "profiles/web/node_modules"
+    manifest.symlink_to(manifest.rename(tmp_path / "dotfile.json"))
+    modules.mkdir()
+    (modules / "loop").symlink_to(".")
+    before = manifest.read_bytes()
+    dsh = write_script(tmp_path / "dsh", "exit 1")
+    assert "does not start" in cli("install", "--dsh", dsh, home=home).stderr
+    assert manifest.read_bytes() == before
+
+
 def test_on_an_empty_home_an_uninstall_leaves_it_empty(tmp_path):
     install(tmp_path)
     assert "nodeLinker: hoisted" in (tmp_path / "profiles/web/pnpm-workspace.yaml").read_text()

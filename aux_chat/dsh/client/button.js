@@ -20,5 +20,5 @@ export function Button({ label, run, hint, disabled, icon, minor }) {
   }
   if (!Icon) return h('button', props, label)
   const shrunk = h('span', { className: 'aux-chat-icon' }, h(Icon))
-  return h('button', props, shrunk, h('span', { className: 'aux-chat-minor' }, label))
+  return h('button', props, shrunk, h('span', { className: 'aux-chat-label' }, label))
 }

@@ -40,18 +40,17 @@ export function amendSlashMenu(ctx, change) {
 }
 
 /**
- * Has `submit` send the typed commands of those names. DSH's own way empties the composer even if
- * the command fails, and in a blank session shows no error.
+ * Takes over the sending of typed commands. DSH's own way empties the composer even if the command
+ * fails, shows its error as it is on the wire, and in a blank session shows none.
  * @param {import('./types.js').Context} ctx
- * @param {string[]} names
- * @param {(sessionId: string, line: string) => Promise<object>} submit
+ * @param {(command: any, sessionId: string) => ((args: string) => Promise<object>) | false} submitter
+ *   false leaves a command to DSH
  */
-export function amendSubmission(ctx, names, submit) {
-  amend(ctx, ctx.commandUi[ORIGINAL], 'leadingClaim', (claim, { name }, { sessionId }) =>
-    names.includes(name)
-      ? { ...claim, submit: (/** @type {string} */ args) => submit(sessionId, `/${name} ${args}`) }
-      : claim,
-  )
+export function amendSubmission(ctx, submitter) {
+  amend(ctx, ctx.commandUi[ORIGINAL], 'leadingClaim', (claim, command, { sessionId }) => ({
+    ...claim,
+    submit: submitter(command, sessionId) || claim.submit,
+  }))
 }
 
 /**

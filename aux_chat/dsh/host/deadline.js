@@ -52,8 +52,8 @@ export async function consult(sidecar, method, params, deadline) {
       if (error instanceof LinkClosed) return ask()
       throw error
     })
-  } catch (cause) {
-    throw new Error('aux-chat could not prepare this step', { cause })
+  } catch (/** @type {any} */ cause) {
+    throw new Error(`aux-chat could not prepare this step: ${cause.message}`, { cause })
   } finally {
     deadline.pause()
   }

@@ -58,11 +58,15 @@ function amendTypedCommands(ctx) {
       ? rows.filter(({ name }) => !Object.hasOwn(DESCRIPTIONS, name))
       : rows.map(translated)
   })
-  amendSubmission(ctx, Object.keys(DESCRIPTIONS), (sessionId, line) =>
-    execute(ctx, sessionId, line).then(
-      () => ({ kind: 'success' }),
-      (error) => ({ kind: 'error', text: error.message }),
-    ),
+  amendSubmission(
+    ctx,
+    ({ name }, sessionId) =>
+      Object.hasOwn(DESCRIPTIONS, name) &&
+      ((args) =>
+        execute(ctx, sessionId, `/${name} ${args}`).then(
+          () => ({ kind: 'success' }),
+          (error) => ({ kind: 'error', text: error.message }),
+        )),
   )
 }
 

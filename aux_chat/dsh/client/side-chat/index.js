@@ -1,6 +1,7 @@
 // Side chats in the browser: a tab in the right sidebar.
 
-import { amendSessionRows, amendSlashMenu } from '../internals.js'
+import { say } from '../failures.js'
+import { amendSessionRows, amendSlashMenu, amendSubmission } from '../internals.js'
 import { Chats } from './chats.js'
 import { keepDropsApart } from './drops.js'
 import { addButton, addShortcut, addSlashCommand } from './launchers.js'
@@ -22,6 +23,17 @@ function keepOutOfSidebar(/** @type {Context} */ ctx) {
   })
 }
 
+/** The host refuses them too. The command that it puts in their place has the reason as its text. */
+function refuseDeniedCommands(/** @type {Context} */ ctx) {
+  amendSlashMenu(ctx, (rows, views) =>
+    rows.filter(({ name }) => !views?.aux?.deniedCommands?.includes(name)),
+  )
+  amendSubmission(ctx, ({ name, description }, sessionId) => {
+    const denied = viewOf(ctx.sessions.list.getSnapshot().byId[sessionId])?.deniedCommands
+    return !!denied?.includes(name) && (async () => ({ kind: 'error', text: say(description) }))
+  })
+}
+
 const SERVICES = [
   'conversation',
   'locale',
@@ -38,11 +50,7 @@ const SERVICES = [
 /** @param {Context} ctx */
 export function sideChats(ctx) {
   ctx.inject(['sessions'], keepOutOfSidebar)
-  ctx.inject(['commandUi'], (/** @type {Context} */ ctx) =>
-    amendSlashMenu(ctx, (rows, views) =>
-      rows.filter(({ name }) => !views?.aux?.deniedCommands?.includes(name)),
-    ),
-  )
+  ctx.inject(['commandUi', 'sessions'], refuseDeniedCommands)
 
   /** @type {Chats | undefined} stays unset in a DSH that lacks one of the services */
   let chats
