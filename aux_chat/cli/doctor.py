@@ -62,7 +62,7 @@ def _running(home: Home, host: running.Running) -> Iterator[Finding]:
         except ClientError as error:
             yield error.reason, "See the findings below, and then restart DSH."
             return
-    if found := report.load(home.path):
+    if found := report.load(home.path, web_app=bool(host.url)):
         yield f"sidecar started {found.started}, with {found.python}", None
         yield from _findings(found)
         yield f"log: {found.log_file}", None
@@ -74,9 +74,7 @@ def _installed(profile: Profile, dsh: str | None, *, is_ours: bool) -> Iterator[
         yield from _bundled(Home(profile.home))
     elif not (record := profile.record):
         yield "it lists the plugin, but its files are gone", fix
-    elif gone := [
-        each for each in (record["python"], record["adapter"]) if not Path(each).exists()
-    ]:
+    elif gone := [record[key] for key in ("python", "adapter") if not Path(record[key]).exists()]:
         yield f"it needs {gone[0]}, which is gone", fix
     elif profile.is_on:
         yield f"installed in profile {profile.name}", None

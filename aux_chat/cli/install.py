@@ -11,9 +11,13 @@ from aux_chat.host.home import Change, Home, HomeError
 from aux_chat.host.profile import Profile
 
 
+class _CannotWorkError(HomeError):
+    """The profile is for programs, and lacks what even recall needs."""
+
+
 def install(names: Sequence[str], dsh: str | None, *, check: bool, dry_run: bool) -> None:
     """Installs in the named profiles, or in each that exists and in which the plugin can work."""
-    home, changes, refusals = Home.of_user(), list[Change](), list[str]()
+    home, changes, refusals = Home.of_user(), list[Change](), dict[str, HomeError]()
     profiles = [Profile(home.path, name) for name in names or home.profile_names() or ["web"]]
     for profile in profiles:
         try:
@@ -22,12 +26,15 @@ def install(names: Sequence[str], dsh: str | None, *, check: bool, dry_run: bool
                 _prove(profile, own_dsh.find(home.path, dsh))
             changes += planned
         except HomeError as error:
-            refusals.append(f"profile {profile.name} was left as it is: {error}")
-    if refusals and (names or len(refusals) == len(profiles)):
-        raise HomeError("\n".join(refusals))
-    for refusal in refusals:
-        click.echo(f"Skipped: {refusal}", err=True)
+            refusals[profile.name] = error
+    told = "\n".join(f"profile {name} was left as it is: {why}" for name, why in refusals.items())
+    if len(refusals) == len(profiles):
+        raise HomeError(told)
     _apply(changes, dry_run=dry_run)
+    if any(names or not isinstance(each, _CannotWorkError) for each in refusals.values()):
+        raise HomeError(told)
+    if told:
+        click.echo(f"Skipped: {told}", err=True)
 
 
 def uninstall(names: Sequence[str], *, dry_run: bool) -> None:
@@ -53,13 +60,12 @@ def _prove(profile: Profile, dsh: own_dsh.Dsh) -> None:
         try:
             found = trial.start(dsh, copy, trial.home_patches(profile))
         except trial.PluginError as error:
-            raise HomeError(f"the plugin does not work in {dsh}: {error}") from None
+            refusal = HomeError if profile.app == "web" else _CannotWorkError
+            raise refusal(f"the plugin does not work in {dsh}: {error}") from None
         except trial.StartError as error:
-            cause = (
-                "with the plugin" if _starts_as_it_is(profile, dsh) else "even without the plugin"
-            )
+            cause = "with" if _starts_as_it_is(profile, dsh) else "even without"
             raise HomeError(
-                f"{cause}, {dsh} does not start: {error}\n"
+                f"{cause} the plugin, {dsh} does not start: {error}\n"
                 "If that is not your DSH, name yours with --dsh, or skip this with --no-check."
             ) from None
     works = "recall works, but it has no web app" if "web-app" in found.missing else "it works"

@@ -13,11 +13,10 @@ from aux_chat.testing import LiveHost
 
 def users_profile() -> Profile:
     """Returns the profile whose model is meant. If none exists, DSH's defaults apply."""
-    homes = [home for home in Home.candidates() if home != Home.bundled(demo=True)] or [
-        Home.of_user()
-    ]
-    profiles = [Profile(home.path, name) for home in homes for name in ("web", "desktop")]
-    return next((each for each in profiles if each.exists), profiles[0])
+    homes = [home.path for home in Home.candidates()]
+    profiles = [Profile(home, name) for home in homes for name in ("web", "desktop")]
+    demo = Home.bundled(demo=True).path
+    return next((each for each in profiles if each.exists and each.home != demo), profiles[0])
 
 
 @contextmanager

@@ -61,13 +61,12 @@ def home_patches(profile: Profile) -> list[Path]:
 def start(dsh: Dsh, copy: Profile, patches: list[Path]) -> report.Report:
     """Starts and stops DSH, and returns what the sidecar found."""
     advertised = Home(copy.home).own_dir / "running"
-    printed = _run(
-        dsh,
-        copy,
-        patches,
-        lambda text: any(advertised.glob("*.json")) or bool(_GAVE_UP.search(text)),
-    )
-    if found := report.load(copy.home):
+
+    def is_ready(printed: str) -> bool:
+        return any(advertised.glob("*.json")) or bool(_GAVE_UP.search(printed))
+
+    printed = _run(dsh, copy, patches, is_ready)
+    if found := report.load(copy.home) or report.load(copy.home, web_app=False):
         return found
     causes = re.findall(r"^aux-chat(?: \(.*?\))?: (.*)", printed, re.MULTILINE)
     raise PluginError(causes[-1].removesuffix("; run `aux-chat doctor`") if causes else printed)
@@ -108,9 +107,8 @@ def _run(dsh: Dsh, copy: Profile, patches: list[Path], is_ready: Callable[[str],
     with process:
         try:
             wait_for(has_settled, _START_SECONDS)
-            with suppress(
-                subprocess.TimeoutExpired
-            ):  # An older DSH prints its URL before it fails.
+            # An older DSH prints its URL before it fails.
+            with suppress(subprocess.TimeoutExpired):
                 process.wait(_LAST_WORD_SECONDS)
             failure = None if process.poll() is None else "it exited"
         except TimeoutError:

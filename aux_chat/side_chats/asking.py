@@ -94,9 +94,8 @@ class Asking:
         """Lists the sessions that the sidebar shows, the latest first."""
         ours = set(self.chats.markers.ids())
         listed = await self.chats.host.list_sessions()
-        return SessionsResult(
-            True, [each for each in listed if SESSION_ID.fullmatch(each.id) and each.id not in ours]
-        )
+        wanted = [each for each in listed if SESSION_ID.fullmatch(each.id) and each.id not in ours]
+        return SessionsResult(True, wanted)
 
     async def _answer(self, session_id: str, question: str, call: Call) -> _Answer:
         answer = _Answer(call.send)

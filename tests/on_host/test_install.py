@@ -181,6 +181,14 @@ def test_what_cannot_be_installed_is_named_and_left_alone(home, arguments, manif
     assert told in done.stderr
 
 
+def test_one_bad_profile_stops_no_other_and_is_not_passed_over(home):
+    (home / "profiles/desktop").mkdir()
+    (home / "profiles/desktop/package.json").write_text("{oops")
+    done = install(home)
+    assert (done.returncode, "profile desktop was left as it is" in done.stderr) == (1, True)
+    assert "dsh-aux-chat" in (home / "profiles/web/package.json").read_text()
+
+
 def test_an_uninstall_leaves_no_hidden_session(home, plain_dsh):
     install(home)
     host = plain_dsh()

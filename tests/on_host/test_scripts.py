@@ -177,6 +177,8 @@ def test_sessions_lists_what_the_sidebar_shows_here_the_latest_first(host, paren
 def test_closed_sessions_are_listed_and_so_is_one_that_another_dsh_makes(own_host, start_host):
     host = own_host()
     made = [host.new_session("Hello.") for _ in range(12)]
+    for session in made:  # DSH does this just after a turn, but does not wait for it at a stop.
+        host.js("await ctx.get('sessionProjectionCache').write(ctx.sessions.get(id))", id=session)
     host.restart()
     assert [each.id for each in host.list_sessions()] == made[::-1]
     other = start_host(home=host.home)
@@ -198,8 +200,10 @@ def test_print_changes_nothing_and_no_text_ends_its_block(host, parent, run):
 
 def test_handoff_names_the_successor_which_is_then_the_latest(host, parent, run):
     with host.mid_turn(parent):
+        aside = run("ask", "What is it doing?")
         waiting = run("handoff", "Add", "the", "tests.")
     successor = host.wait_for_successor(parent)
+    assert (aside.stdout, aside.returncode) == ("Done.\n", 0)
     assert (waiting.stdout, "is at work" in waiting.stderr) == (f"{successor}\n", True)
     assert "Add the tests." in host.said(successor)[0]
     assert json.loads(run("ask", "--json", "Where are we?").stdout)["sessionId"] == successor
