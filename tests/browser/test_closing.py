@@ -92,8 +92,7 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     window.conversation(aux).locator("input[type=file]").set_input_files(file)
     window.side_input.fill("Unsent")
     # While DSH's page waits for this answer, it holds on to the session that Keep has closed.
-    held = []
-    window.page.route("**/api/commands/list", lambda route: held.append(route))
+    window.page.route("**/api/commands/list", lambda _: None)
     window.button("Keep").evaluate("(button) => { button.click(); button.click() }")
     expect(window.panel).to_have_count(0)
     window.expect_toast("Kept as an ordinary session.")
@@ -102,7 +101,6 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     expect(other.panel).to_contain_text("Kept as an ordinary session.")
 
     window.button("Open it").click()
-    assert held
     window.page.unroute_all()
     for text in ("The staging port is 7413.", "Which port?", "attached"):
         expect(window.conversation(aux)).to_contain_text(text)

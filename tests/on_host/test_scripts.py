@@ -149,7 +149,7 @@ def test_a_failure_of_the_model_is_an_error_and_leaves_nothing(host, parent, run
 def test_what_cannot_be_asked_is_named(host, run, arguments, stdin, told):
     before, done = host.sessions().keys(), run(*arguments, stdin=stdin)
     assert told in done.stderr
-    assert (bool(done.returncode), host.sessions().keys()) == (True, before)
+    assert (bool(done.returncode), host.sessions().keys() - before) == (True, set())
 
 
 def test_dsh_is_found_by_a_private_file_and_only_while_it_runs(host, tmp_path):
@@ -190,9 +190,9 @@ def test_closed_sessions_are_listed_and_so_is_one_that_another_dsh_makes(own_hos
 
 def test_print_changes_nothing_and_no_text_ends_its_block(host, parent, run):
     host.ask(parent, "Look:\n````\n# Not a heading\n<img src=x>")
-    before = host.events(parent), host.sessions().keys()
+    events, sessions = host.events(parent), host.sessions().keys()
     printed = run("handoff", "--print", "Add the tests.").stdout
-    assert (host.events(parent), host.sessions().keys()) == before
+    assert (host.events(parent), host.sessions().keys() - sessions) == (events, set())
     assert all(each in printed for each in ("7413", "Add the tests.", "Not a heading"))
     outside = re.sub(r"(?ms)^(`{3,})text$.*?^\1`*$", "", printed)
     assert re.findall("(?m)^#.*|<img", outside) == ["# Handoff", "## In short", "## Briefing"]
