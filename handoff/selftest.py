@@ -58,7 +58,7 @@ def _diary_and_routes(host: ScratchHost) -> Iterator[Check]:
 
 
 def live_checks(start_dsh: Callable[..., LiveHost]) -> LiveChecks:
-    return LiveChecks(requests=4, input_tokens=3000, checks=_planted_question(start_dsh))
+    return LiveChecks(requests=5, input_tokens=4000, checks=_planted_question(start_dsh))
 
 
 def _planted_question(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:
@@ -69,8 +69,8 @@ def _planted_question(start_dsh: Callable[..., LiveHost]) -> Iterator[Check]:
         f"The staging port is {port}. Reply with OK.",
         f"{notes(10)}\nReply with OK.",
     )
-    task = "Which port is staging on? Reply with the number."
-    successor = host.start_handoff(source, task).new_session_id
+    successor = host.start_handoff(source, "Reply with OK.").new_session_id
     host.wait_until_idle(successor)
+    host.ask(successor, "What is the staging port? Reply with the number.")
     answer = host.last_answer(successor)
     yield f"a successor knows that the staging port is {port}", port in answer, repr(answer)

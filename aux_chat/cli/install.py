@@ -23,7 +23,7 @@ def install(names: Sequence[str], dsh: str | None, *, check: bool, dry_run: bool
         try:
             planned = profile.plan_install()
             if planned and check and not dry_run:
-                _prove(profile, own_dsh.find(home.path, dsh))
+                _prove(profile, _find(home, dsh))
             changes += planned
         except HomeError as error:
             refusals[profile.name] = error
@@ -50,6 +50,13 @@ def uninstall(names: Sequence[str], *, dry_run: bool) -> None:
     of_plugins = [] if is_still_used else list(call_hook("plan_uninstall", home=home))
     planned = [*of_plugins, *(profile.plan_uninstall() for profile in profiles)]
     _apply([change for each in planned for change in each], dry_run=dry_run)
+
+
+def _find(home: Home, given: str | None) -> own_dsh.Dsh:
+    try:
+        return own_dsh.find(home.path, given)
+    except HomeError as error:
+        raise HomeError(f"{error}. With only the desktop app, give --no-check") from None
 
 
 def _prove(profile: Profile, dsh: own_dsh.Dsh) -> None:

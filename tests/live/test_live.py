@@ -14,7 +14,7 @@ def test_it_says_the_cost_and_then_measures_the_users_own_provider(tmp_path):
     with llama.users_home(tmp_path) as profile:
         before = contents(profile.folder)
         printed = cli("selftest", "--live", home=profile.home, stdin="y\n").stdout
-    assert re.match(r"This sends about 7 requests, with about 10,000 input tokens", printed)
+    assert re.match(r"This sends about 8 requests, with about 11,000 input tokens", printed)
     assert "ok   a side question is read mostly from the provider's cache" in printed
     assert "ok   with a text copy of the history instead, more tokens are fresh" in printed
     # So small a model need not get it right.
@@ -25,5 +25,5 @@ def test_it_says_the_cost_and_then_measures_the_users_own_provider(tmp_path):
     processed = re.findall(
         r"prompt eval time .* / +([0-9]+) tokens", (tmp_path / "llama.log").read_text()
     )
-    assert len(processed) == 7
-    assert sum(map(int, processed)) < 10_000
+    assert len(processed) == 8
+    assert sum(map(int, processed)) < 11_000

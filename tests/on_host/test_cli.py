@@ -96,7 +96,7 @@ def test_the_live_selftest_spends_nothing_until_it_is_agreed_to(tmp_path):
     done = cli("selftest", "--live", home=tmp_path, stdin="n\n", DEEPSEEK_BASE_URL=model.url)
     model.close()
     assert (done.returncode, sent, list(tmp_path.iterdir())) == (1, [], [])
-    assert "10,000 input tokens" in done.stdout
+    assert "11,000 input tokens" in done.stdout
 
 
 def test_selftest_passes(tmp_path):
