@@ -97,9 +97,7 @@ def _bundled(home: Home) -> Iterator[Finding]:
 
 
 def _tried(profile: Profile, dsh: own_dsh.Dsh, *, reinstall: bool) -> Iterator[Finding]:
-    with trial.copy_of(profile) as copy:
-        for change in copy.plan_install() if reinstall else ():
-            change.make()
+    with trial.copy_of(profile, install=reinstall) as copy:
         try:
             found = trial.start(dsh, copy, trial.home_patches(profile))
         except trial.StartError as error:

@@ -61,9 +61,7 @@ def _find(home: Home, given: str | None) -> own_dsh.Dsh:
 
 def _prove(profile: Profile, dsh: own_dsh.Dsh) -> None:
     """Installs in a copy first, so that a DSH that would not start is never left that way."""
-    with trial.copy_of(profile) as copy:
-        for change in copy.plan_install():
-            change.make()
+    with trial.copy_of(profile, install=True) as copy:
         try:
             found = trial.start(dsh, copy, trial.home_patches(profile))
         except trial.PluginError as error:

@@ -25,9 +25,7 @@ def host(
 ) -> Iterator[LiveHost]:
     # Not a copy of the credentials: a login that was renewed in the copy would end the real one.
     credentials = {"id": "credentials", "config": {"dshHome": str(profile.home)}}
-    with trial.copy_of(profile) as copy:
-        for change in copy.plan_install():
-            change.make()
+    with trial.copy_of(profile, install=True) as copy:
         command = own_dsh.find(profile.home, dsh).arguments(copy.name, *trial.home_patches(profile))
         # Some providers find their keys in the home folder.
         kept = ("DEEPSEEK_BASE_URL", "DEEPSEEK_API_KEY", "HOME", "USERPROFILE")

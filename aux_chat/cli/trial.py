@@ -12,8 +12,7 @@ from pathlib import Path
 
 from aux_chat.channel import report
 from aux_chat.cli.own_dsh import Dsh
-from aux_chat.host import launch
-from aux_chat.host.home import Home
+from aux_chat.host import launch, running
 from aux_chat.host.profile import Profile
 from aux_chat.testing import wait_for
 from aux_chat.toolkit import shorten
@@ -36,7 +35,7 @@ class PluginError(Exception):
 
 
 @contextmanager
-def copy_of(profile: Profile) -> Iterator[Profile]:
+def copy_of(profile: Profile, *, install: bool = False) -> Iterator[Profile]:
     """Yields the profile in a scratch home, which has no sessions."""
     with tempfile.TemporaryDirectory(prefix="aux-chat-") as folder:
         # DSH's command line refuses to start the desktop app's profile by that name.
@@ -50,6 +49,8 @@ def copy_of(profile: Profile) -> Iterator[Profile]:
                 shutil.copy(each, copy.folder)
         if (variables := profile.home / ".env").exists():
             shutil.copy(variables, copy.home)
+        for change in copy.plan_install() if install else ():
+            change.make()
         yield copy
 
 
@@ -60,7 +61,7 @@ def home_patches(profile: Profile) -> list[Path]:
 
 def start(dsh: Dsh, copy: Profile, patches: list[Path]) -> report.Report:
     """Starts and stops DSH, and returns what the sidecar found."""
-    advertised = Home(copy.home).own_dir / "running"
+    advertised = running.folder(copy.home)
 
     def is_ready(printed: str) -> bool:
         return any(advertised.glob("*.json")) or bool(_GAVE_UP.search(printed))

@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
+from aux_chat.host.home import Home
+
 
 class Running(msgspec.Struct):
     pid: int
@@ -20,6 +22,10 @@ class Running(msgspec.Struct):
             return Path(psutil.Process(self.pid).exe()).resolve() == Path(self.program).resolve()
         except psutil.Error:
             return False
+
+
+def folder(home: Path) -> Path:
+    return Home(home).own_dir / "running"
 
 
 def hosts(home: Path) -> list[Running]:
@@ -36,7 +42,7 @@ def remove_stale(home: Path) -> None:
 
 def _files(home: Path) -> Iterator[tuple[Path, Running]]:
     found = []
-    for path in (home / "aux-chat" / "running").glob("*.json"):
+    for path in folder(home).glob("*.json"):
         with suppress(OSError, msgspec.DecodeError):
             each = msgspec.json.decode(path.read_bytes(), type=Running)
             found.append((path.stat().st_mtime, path, each))
