@@ -142,7 +142,9 @@ class Client:
         `on_text` gets the answer as it is written. `on_retry` means that the model's request has
         broken off, and that the paragraph which it had begun is no part of the answer.
         """
-        body = json.dumps({"sessionId": session_id, "question": question, "write": write})
+        payload = {"sessionId": session_id, "question": question, "write": write}
+        # Escaped, Chinese would take twice its size of the limit.
+        body = json.dumps(payload, ensure_ascii=False).encode(errors="replace")
         chat_id = None
         try:
             with self.http.stream(

@@ -72,6 +72,13 @@ def test_ask_answers_about_the_latest_session_here_and_leaves_nothing(host, pare
     assert (host.events(parent), host.files_holding("secret-4417")) == (events, [])
 
 
+def test_chinese_input_may_be_as_large_as_any(host, parent, run):
+    log = "日志" * 150_000
+    with replying(host, Reply("看完了。")) as requests:
+        assert run("ask", stdin=log).stdout == "看完了。\n"
+    assert log in requests[0].prompt
+
+
 @pytest.mark.parametrize("flags", [[], ["--write"]])
 def test_it_writes_only_when_told_to_and_waits_for_nobody(host, parent, project, run, flags):
     write = {"file_path": "new.txt", "content": "x"}
