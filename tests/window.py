@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
@@ -63,6 +63,16 @@ class Window:
         composer.click()
         self.page.keyboard.type(text)
         self.page.keyboard.press("Enter")
+
+    @contextmanager
+    def slow_to_send(self):
+        """A message sent in the block reaches the host a second after its end."""
+        held = []
+        self.page.route("**/api/session/prompt", lambda route: held.append(route), times=1)
+        yield
+        self.wait_for(lambda: held)
+        self.page.wait_for_timeout(1000)
+        held[0].continue_()
 
     def side_chats(self):
         sessions = self.host.sessions().values()

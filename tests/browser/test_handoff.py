@@ -138,6 +138,15 @@ def test_enter_just_after_hand_off_runs_once_in_the_successor(window, host, pare
     expect(window.input_of(successor)).to_have_text("")
 
 
+def test_a_message_that_is_overtaken_by_a_handoff_runs_in_the_successor(window, host, parent):
+    with window.slow_to_send():
+        window.send(window.main_input, "And the docs.")
+        host.hand_off(parent)
+    successor = follows(window)
+    wait_for(lambda: host.said(successor)[1:] == ["And the docs."])
+    assert "And the docs." not in host.said(parent)
+
+
 def test_a_second_click_makes_no_second_handoff(window, host):
     window.button("Hand off").click()
     successor = follows(window)
@@ -210,7 +219,8 @@ def test_an_automatic_handoff_waits_for_every_draft_and_then_archives(open_windo
     assert host.successors(source) == []
 
     window.row(source).click()
-    window.main_input.press("Enter")
+    with window.slow_to_send():
+        window.main_input.press("Enter")
     successor = follows(window)
     assert "«Half a thought»" in host.said(successor)[0]
     expect(window.banner).to_contain_text("was filling its context")

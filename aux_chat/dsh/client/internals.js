@@ -104,6 +104,13 @@ export function sessionsWithStoredDrafts() {
     .map((key) => key.slice(DRAFT_KEY.length))
 }
 
+/**
+ * Whether a message or command has yet to be answered by the host. A message leaves the field
+ * before it is sent. With no options, this request changes nothing.
+ */
+export const isSending = (/** @type {any} */ composer) =>
+  composer.requestDraftInitialization({}) === 'blocked'
+
 /** @returns {File[]} what is attached to a composer's draft */
 export function attachedFiles(
   /** @type {import('./types.js').Context} */ ctx,

@@ -2,7 +2,7 @@
 
 import { post } from '../commands.js'
 import { addToDraft, composerOf, hasDraft } from '../drafts.js'
-import { conversationAround, moveAttachments } from '../internals.js'
+import { conversationAround, isSending, moveAttachments } from '../internals.js'
 import { listen, shownSession, sleep, until, viewsOf } from '../kit.js'
 import { reportFailure } from '../notices.js'
 
@@ -82,8 +82,8 @@ async function moveTo(ctx, sourceId, { sessionId, at }) {
   await until(ctx.sessions.list, (list) => list.byId[sessionId])
   await until(ctx.workspaces.list, (list) => !list.archivedSessionIds.includes(sessionId))
   await ctx.sessions.using(sessionId, { source: 'auxChat' }, async () => {
-    while (isSubmitting(from) || (hasDraft(from) && performance.now() < typingUntil))
-      await sleep(20)
+    // Once we have acknowledged, the host no longer passes on a message that is on its way.
+    while (shownSession(ctx) === sourceId && isInUse(from)) await sleep(20)
     if (shownSession(ctx) !== sourceId) return
     moveDraft(ctx, from, sessionId)
     ctx.uiWorkspace.openSession(sessionId)
@@ -92,9 +92,8 @@ async function moveTo(ctx, sourceId, { sessionId, at }) {
   if (at) await post('handoff/acknowledge', { sessionId, at }).catch(() => {})
 }
 
-/** A typed `/handoff` stays in the composer until its command has answered. */
-const isSubmitting = (/** @type {any} */ composer) =>
-  ['adjudicating', 'submitting'].includes(composer.state.getSnapshot().phase)
+const isInUse = (/** @type {any} */ composer) =>
+  isSending(composer) || (hasDraft(composer) && performance.now() < typingUntil)
 
 /** @param {Context} ctx @param {any} from a composer @param {string} toSessionId */
 function moveDraft(ctx, from, toSessionId) {

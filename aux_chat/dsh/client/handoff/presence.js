@@ -2,7 +2,7 @@
 
 import { post } from '../commands.js'
 import { composerOf, hasDraft } from '../drafts.js'
-import { sessionsWithStoredDrafts } from '../internals.js'
+import { isSending, sessionsWithStoredDrafts } from '../internals.js'
 import { listen, newId, React, shownSession } from '../kit.js'
 
 /** @typedef {import('../types.js').Context} Context */
@@ -55,7 +55,7 @@ export function useReportedDraft(/** @type {string} */ sessionId, /** @type {boo
   }, [sessionId, hasText])
 }
 
-/** The browser's storage does not know of a composer's attachments, so each reports for itself. */
+/** The browser's storage knows neither attachments nor a message on its way, so a composer reports. */
 export function useReportedComposer(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
   const composer = composerOf(ctx, sessionId)
   const subscribe = React.useCallback(
@@ -64,6 +64,6 @@ export function useReportedComposer(/** @type {Context} */ ctx, /** @type {strin
   )
   useReportedDraft(
     sessionId,
-    React.useSyncExternalStore(subscribe, () => hasDraft(composer)),
+    React.useSyncExternalStore(subscribe, () => hasDraft(composer) || isSending(composer)),
   )
 }
