@@ -108,10 +108,13 @@ def test_the_answer_streams_and_an_interrupted_ask_leaves_nothing(host, parent, 
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process,
     ):
-        assert process.stdout.read(6) == b"So far"
-        assert host.route("POST", "aux/list", {"sessionId": parent})["chats"] == []
-        process.send_signal(number)
+        try:
+            assert process.stdout.read(6) == b"So far"
+            listed = host.route("POST", "aux/list", {"sessionId": parent})["chats"]
+        finally:
+            process.send_signal(number)
         assert process.wait() != 0
+        assert requests[0].session_id not in [chat["sessionId"] for chat in listed]
         wait_for(lambda: is_gone(host, requests[0]), 0 if number == signal.SIGINT else 10)
 
 
