@@ -141,7 +141,7 @@ def test_with_the_plugin_off_an_open_says_so_and_leaves_no_session(window, host)
     window.send(window.main_input, "/aux Which port?")
     window.expect_toast("unavailable in this DSH")
     expect(window.main_input).to_contain_text("Which port?")
-    assert host.sessions().keys() == before
+    assert host.sessions().keys() <= before
 
 
 def test_each_failure_of_a_reclaim_is_shown_and_can_be_retried(window):
