@@ -122,9 +122,11 @@ class Client:
         sessions = msgspec.convert(self.post("aux/sessions")["sessions"], list[Session])
         if directory is None:
             return sessions
-        places = {name: Path(name).resolve() for name in {each.directory for each in sessions}}
+        # A session may have no directory, and an empty path would resolve to the current one.
+        names = {each.directory for each in sessions if each.directory}
+        places = {name: Path(name).resolve() for name in names}
         for place in (directory.resolve(), *directory.resolve().parents):
-            if found := [each for each in sessions if places[each.directory] == place]:
+            if found := [each for each in sessions if places.get(each.directory) == place]:
                 return found
         return []
 
