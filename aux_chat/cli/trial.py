@@ -12,7 +12,8 @@ from pathlib import Path
 
 from aux_chat.channel import report
 from aux_chat.cli.own_dsh import Dsh
-from aux_chat.host import launch, running
+from aux_chat.host import launch
+from aux_chat.host.home import Home
 from aux_chat.host.profile import Profile
 from aux_chat.testing import wait_for
 from aux_chat.toolkit import shorten
@@ -61,7 +62,7 @@ def home_patches(profile: Profile) -> list[Path]:
 
 def start(dsh: Dsh, copy: Profile, patches: list[Path]) -> report.Report:
     """Starts and stops DSH, and returns what the sidecar found."""
-    advertised = running.folder(copy.home)
+    advertised = Home(copy.home).running_dir
 
     def is_ready(printed: str) -> bool:
         return any(advertised.glob("*.json")) or bool(_GAVE_UP.search(printed))

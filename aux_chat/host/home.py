@@ -49,6 +49,10 @@ class Home:
     def own_dir(self) -> Path:
         return self.path / "aux-chat"
 
+    @property
+    def running_dir(self) -> Path:
+        return self.own_dir / "running"
+
     def state_dir(self, plugin: str) -> Path:
         """Returns the folder that has a plugin's files, or that is to have them."""
         folder, earlier = self._state_dirs(plugin)
@@ -72,7 +76,8 @@ class Home:
     def _state_dirs(self, plugin: str) -> tuple[Path, Path | None]:
         # Windows reserves some names, `aux` among them, and forbids some characters.
         folder = self.own_dir / f"plugin-{quote(plugin, safe='')}"
-        earlier = (each for each in self.own_dir.glob("*") if each.name == plugin and each.is_dir())
+        others = set(self.own_dir.glob("*")) - {self.running_dir}
+        earlier = (each for each in others if each.name == plugin and each.is_dir())
         return folder, next(earlier, None)
 
     def profile_names(self) -> list[str]:

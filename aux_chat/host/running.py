@@ -24,10 +24,6 @@ class Running(msgspec.Struct):
             return False
 
 
-def folder(home: Path) -> Path:
-    return Home(home).own_dir / "running"
-
-
 def hosts(home: Path) -> list[Running]:
     """Lists them, the one that started last first."""
     return [each for _, each in _files(home) if each.is_alive()]
@@ -42,7 +38,7 @@ def remove_stale(home: Path) -> None:
 
 def _files(home: Path) -> Iterator[tuple[Path, Running]]:
     found = []
-    for path in folder(home).glob("*.json"):
+    for path in Home(home).running_dir.glob("*.json"):
         with suppress(OSError, msgspec.DecodeError):
             each = msgspec.json.decode(path.read_bytes(), type=Running)
             found.append((path.stat().st_mtime, path, each))

@@ -31,6 +31,14 @@ def test_the_old_folder_is_moved_also_if_an_old_version_has_made_it_again(tmp_pa
     assert not old.exists()
 
 
+def test_a_plugin_named_running_does_not_take_the_folder_of_running_hosts(tmp_path):
+    home = Home(tmp_path)
+    home.running_dir.mkdir(parents=True)
+    home.migrate_state("running")
+    assert home.running_dir.exists()
+    assert home.state_dir("running") != home.running_dir
+
+
 @pytest.mark.parametrize(
     ("system", "machine", "version", "has_wheel"),
     [
