@@ -4,7 +4,7 @@ from aux_chat.app import App, Origin
 from aux_chat.channel.endpoints import Call
 from aux_chat.channel.errors import Refusal
 from aux_chat.channel.labels import Choice, label
-from aux_chat.channel.payloads import Operation, Payload
+from aux_chat.channel.payloads import Ok, Operation, Payload, SessionPayload
 from aux_chat.hookspecs import Next, hookimpl, hookspec
 from aux_chat.host.home import Change, Home, HomeError
 from aux_chat.host.link import HostError
@@ -67,6 +67,7 @@ __all__ = [
     "Model",
     "Next",
     "Occupancy",
+    "Ok",
     "Operation",
     "Origin",
     "Payload",
@@ -80,6 +81,7 @@ __all__ = [
     "Rule",
     "Section",
     "Session",
+    "SessionPayload",
     "Settings",
     "Setup",
     "Size",

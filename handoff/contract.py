@@ -13,10 +13,6 @@ from handoff.record import Handoff, State
 Task = Annotated[str, Meta(max_length=MAX_TASK_CHARS)]
 
 
-class Ok(Record):
-    ok: Literal[True]
-
-
 class Addressed(Operation):
     session_id: str | UnsetType = UNSET
     """If given, it must be the addressed session."""

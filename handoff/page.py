@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from aux_chat import SESSION_ID, Call, Host, Payload, Record
+from aux_chat import SESSION_ID, Call, Host, Ok, Payload, Record, SessionPayload
 from handoff.admission import Request
-from handoff.contract import Ok, StartResult, Task
+from handoff.contract import StartResult, Task
 from handoff.journal import Journal
 from handoff.planner import Planner
 from handoff.record import Handoff, State
@@ -21,10 +21,6 @@ _DOUBLE_CLICK_MS = 3000
 
 _Id = Annotated[str, Meta(max_length=100)]
 _SessionIds = Annotated[tuple[str, ...], Meta(max_length=10_000)]
-
-
-class SessionPayload(Payload):
-    session_id: str
 
 
 class SessionTaskPayload(SessionPayload):

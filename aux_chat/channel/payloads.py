@@ -1,7 +1,7 @@
 """Reads callers' JSON, and refuses what is not right before anything acts on it."""
 
 import re
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
@@ -31,6 +31,14 @@ class Operation(Payload, kw_only=True):
     """The same command, session and id get the first result again."""
     host_generation: Token | UnsetType = UNSET
     """If it is not the host's own, the command does not run."""
+
+
+class SessionPayload(Payload):
+    session_id: str
+
+
+class Ok(Record):
+    ok: Literal[True]
 
 
 def parse_line(text: str, into: type[T]) -> T:

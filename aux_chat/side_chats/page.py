@@ -7,17 +7,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from aux_chat import Call, HostError, Payload, Record, Refusal, hookimpl
+from aux_chat import Call, HostError, Ok, Record, Refusal, SessionPayload, hookimpl
 from aux_chat.side_chats.chats import Chats
 from aux_chat.side_chats.chores import UNDO_MS
 from aux_chat.side_chats.closing import Closing
 from aux_chat.side_chats.contract import check_id, not_registered
 from aux_chat.side_chats.markers import Marker
 from aux_chat.side_chats.opening import Opening, Options
-
-
-class SessionPayload(Payload):
-    session_id: str
 
 
 class OpenPayload(SessionPayload):
@@ -57,10 +53,6 @@ class ListResult(Record):
 class CloseResult(Record):
     ok: Literal[True]
     undo_ms: int
-
-
-class Ok(Record):
-    ok: Literal[True]
 
 
 @dataclass(eq=False)

@@ -8,9 +8,9 @@ import anyio
 from anyio import to_thread
 from msgspec import UNSET, UnsetType
 
-from aux_chat import Call, Host, Record, Refusal
+from aux_chat import Call, Host, Ok, Record, Refusal
 from handoff.config import Config
-from handoff.contract import Ok, PendingRecord
+from handoff.contract import PendingRecord
 from handoff.journal import dated
 from handoff.legacy.state_files import StateFiles
 from handoff.memory.store import Summary
