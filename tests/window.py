@@ -97,7 +97,14 @@ class Window:
         tab.locator("[data-dockkit-tab-close]").click()
 
     def select(self, text):
-        self.page.get_by_text(text, exact=True).filter(visible=True).last.select_text()
+        """A composer that has just been drawn or filled may still take the selection away."""
+
+        def stays_selected():
+            self.page.get_by_text(text, exact=True).filter(visible=True).last.select_text()
+            self.page.wait_for_timeout(500)
+            return self.page.evaluate("getSelection().toString().trim()") == text
+
+        wait_for(stays_selected)
 
     def expect_toast(self, text):
         expect(self.page.get_by_role("alert").filter(has_text=text)).to_be_visible()
