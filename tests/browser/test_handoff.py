@@ -108,6 +108,7 @@ def test_a_waiting_handoff_is_shown_and_cancel_gives_its_task_back(window, host,
     with host.mid_turn(parent):
         window.send(window.main_input, "/handoff Add the tests")
         expect(window.banner).to_contain_text("Handing off when this turn ends.")
+        expect(window.main_input).to_have_text("")
         window.page.reload()
         expect(window.banner).to_contain_text("Next task: Add the tests")
         window.page.screenshot(path=tmp_path / "waiting.png")
@@ -212,6 +213,7 @@ def test_an_automatic_handoff_waits_for_every_draft_and_then_archives(open_windo
     window.main_input.fill("Half a thought")
     window.side_input.fill("")
     window.close_tab()
+    expect(window.button("Undo")).to_be_visible()
     window.row(other).click()
     window.page.reload()
     expect(window.input_of(other)).to_be_visible()
