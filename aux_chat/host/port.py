@@ -89,7 +89,7 @@ class Host:
         self.log_file = boot.log_file
         self.missing = boot.missing
         self.live_at_start = boot.live
-        """The sessions that were open in this host before this sidecar started."""
+        """The sessions that were open when this sidecar started. A host's first is given none."""
         self.spill_root = boot.spill_root
         """Where this host process keeps oversize tool output."""
 

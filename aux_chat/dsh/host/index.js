@@ -48,6 +48,12 @@ const WEB_SERVICES = [
 ]
 
 /**
+ * Whether a sidecar has started in this process, also before a plugin reload. Until one has, an open
+ * session may be what a crash left, woken by a page that was quick to reconnect.
+ */
+let hasStarted = false
+
+/**
  * Needs no service, so that Python starts while the rest of the host does.
  * @param {import('./types.js').Context} ctx
  * @param {unknown} config checked by Python
@@ -79,9 +85,6 @@ async function connect(ctx, sidecar, config) {
   /** What Python wants back after a restart, for as long as this generation lasts. */
   /** @type {Record<string, Record<string, string>>} */
   const stash = {}
-  const liveIds = () => ctx.sessions.list().map((/** @type {any} */ session) => session.id)
-  // Taken now: while the first sidecar starts, a page that reconnects wakes what a crash left.
-  const liveAtApply = liveIds()
   const endpoints = new Endpoints(ctx, sidecar)
 
   // First, so that a keyword is never forwarded to another session.
@@ -132,8 +135,9 @@ async function connect(ctx, sidecar, config) {
       missing,
       stash,
       version: await hostVersion(ctx),
-      live: endpoints.manifest ? liveIds() : liveAtApply,
+      live: hasStarted ? ctx.sessions.list().map((/** @type {any} */ { id }) => id) : [],
     })
+    hasStarted = true
     endpoints.declare(manifest)
     link.notify('run', { refused: endpoints.refused })
   }

@@ -106,6 +106,17 @@ def test_start_up_sweeps_what_a_crash_left(host, parent):
         host.reclaim(aux, parent)
 
 
+def test_it_is_swept_even_if_a_page_has_woken_it_before_the_plugin_starts(host, parent):
+    aux = host.new_aux(parent, "Hello?")
+    host.flush(aux)
+    host.stop(crash=True)
+    host.configure(on=False)
+    host.start()
+    host.js("await ctx.get('sessionController').resolveAgent(id)", id=aux)
+    host.reload()
+    assert host.sessions().keys() == {parent}
+
+
 @pytest.mark.parametrize("found_by", ["a start", "a question", "an end"])
 def test_a_damaged_marker_is_reported_and_its_session_made_visible(host, parent, found_by):
     aux = host.new_aux(parent, "Hello?")
