@@ -139,13 +139,23 @@ def test_enter_just_after_hand_off_runs_once_in_the_successor(window, host, pare
     expect(window.input_of(successor)).to_have_text("")
 
 
-def test_a_message_that_is_overtaken_by_a_handoff_runs_in_the_successor(window, host, parent):
+@pytest.mark.parametrize("with_file", [False, True])
+def test_a_message_that_is_overtaken_by_a_handoff_runs_in_the_successor(
+    window, host, parent, tmp_path, with_file
+):
+    if with_file:
+        (file := tmp_path / "attached.txt").write_text("Hello")
+        window.conversation(parent).locator("input[type=file]").set_input_files(file)
+    window.main_input.fill("And the docs.")
     with window.slow_to_send():
-        window.send(window.main_input, "And the docs.")
+        window.button("Send message").click()
         host.hand_off(parent)
     successor = follows(window)
-    wait_for(lambda: host.said(successor)[1:] == ["And the docs."])
-    assert "And the docs." not in host.said(parent)
+    wait_for(lambda: "And the docs." in host.last_prompt(successor))
+    assert ("attached.txt" in host.last_prompt(successor)) == with_file
+    assert host.said(parent) == ["The staging port is 7413."]
+    if not with_file:  # With one, DSH takes the move for a failure, and restores the draft too.
+        expect(window.input_of(successor)).to_have_text("")
 
 
 def test_a_second_click_makes_no_second_handoff(window, host):

@@ -106,10 +106,10 @@ export function sessionsWithStoredDrafts() {
 
 /**
  * Whether a message or command has yet to be answered by the host. A message leaves the field
- * before it is sent. With no options, this request changes nothing.
+ * before it is sent. With no options, this request changes nothing. An older DSH lacks it.
  */
 export const isSending = (/** @type {any} */ composer) =>
-  composer.requestDraftInitialization({}) === 'blocked'
+  composer.requestDraftInitialization?.({}) === 'blocked'
 
 /** @returns {File[]} what is attached to a composer's draft */
 export function attachedFiles(

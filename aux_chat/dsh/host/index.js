@@ -48,8 +48,8 @@ const WEB_SERVICES = [
 ]
 
 /**
- * Whether a sidecar has started in this process, also before a plugin reload. Until one has, an open
- * session may be what a crash left, woken by a page that was quick to reconnect.
+ * Whether a sidecar has started in this process, also before a plugin reload. Until one has, an
+ * open session may be what a crash left, woken by a page that was quick to reconnect.
  */
 let hasStarted = false
 

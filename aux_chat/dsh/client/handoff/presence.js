@@ -55,7 +55,7 @@ export function useReportedDraft(/** @type {string} */ sessionId, /** @type {boo
   }, [sessionId, hasText])
 }
 
-/** The browser's storage knows neither attachments nor a message on its way, so a composer reports. */
+/** The browser's storage has neither attachments nor a message on its way, so this adds them. */
 export function useReportedComposer(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
   const composer = composerOf(ctx, sessionId)
   const subscribe = React.useCallback(
