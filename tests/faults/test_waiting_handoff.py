@@ -1,3 +1,5 @@
+import json
+
 from aux_chat.testing import wait_for
 
 
@@ -15,6 +17,24 @@ def test_a_request_and_a_queued_message_outlast_a_crash(own_host):
     pack = host.said(successor)[0]
     assert "«Long job.»" in pack
     assert "Add the tests." in pack
+
+
+def test_an_old_request_is_only_offered_even_if_a_page_has_woken_its_source(own_host):
+    host = own_host()
+    source = host.new_session()
+    with host.mid_turn(source):
+        host.execute(source, "/handoff Drop the database.")
+        host.flush(source)
+        host.stop(crash=True)
+    (record,) = (host.state / "journal").glob("*.json")
+    record.write_text(json.dumps({**json.loads(record.read_text()), "at": "2020-01-01T00:00:00Z"}))
+    host.configure(on=False)
+    host.start()
+    host.js("await ctx.get('sessionController').resolveAgent(id)", id=source)
+    host.reload()
+    wait_for(lambda: json.loads(record.read_text())["state"] != "waiting")
+    assert json.loads(record.read_text())["reason"] == "restart"
+    assert host.successors(source) == []
 
 
 def test_a_second_host_leaves_a_waiting_handoff_to_the_first(own_host, start_host):
