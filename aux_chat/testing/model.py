@@ -96,7 +96,11 @@ class ScriptedModel:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
-                body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                data = self.rfile.read(int(self.headers["content-length"]))
+                if self.path.endswith("/files"):
+                    self.send_error(404)  # DSH then puts the image in its request.
+                    return
+                body = json.loads(data)
                 body.pop("dsh_session_log", None)  # A copy of the log, which no model reads.
                 request = ModelRequest(self.headers.get("x-deepseek-harness-session-id", ""), body)
                 reply = answer(request)
