@@ -53,6 +53,9 @@ class Window:
     def input_of(self, session):
         return self.conversation(session).locator("[data-composer-input]")
 
+    def attachments_of(self, session):
+        return self.conversation(session).get_by_role("group", name="Pending attachments")
+
     def row(self, session):
         return self.page.locator(f'[data-row-key="session:{session}"]')
 

@@ -1,8 +1,13 @@
+from base64 import b64decode
+
 import pytest
 from playwright.sync_api import expect
-from support import refused
+from support import PNG, refused
 
 from aux_chat.testing import wait_for
+
+TEXT_FILE = {"name": "attached.txt", "mimeType": "text/plain", "buffer": b"Hello"}
+IMAGE = {"name": "dot.png", "mimeType": "image/png", "buffer": b64decode(PNG)}
 
 
 def follows(window):
@@ -11,14 +16,13 @@ def follows(window):
     return successor
 
 
-def test_the_page_follows_with_its_draft_acks_and_links_both_ways(window, host, parent, tmp_path):
-    (file := tmp_path / "attached.txt").write_text("Hello")
-    window.conversation(parent).locator("input[type=file]").set_input_files(file)
+def test_the_page_follows_with_its_draft_acks_and_links_both_ways(window, host, parent):
+    window.conversation(parent).locator("input[type=file]").set_input_files(TEXT_FILE)
     window.main_input.fill("Half a thought")
     window.button("Hand off").click()
     successor = follows(window)
     expect(window.input_of(successor)).to_have_text("Half a thought")
-    expect(window.conversation(successor)).to_contain_text("attached")
+    expect(window.attachments_of(successor)).to_contain_text("attached")
     wait_for(lambda: host.command(parent, "handoff-pending")["pending"] is None)
     assert host.events(successor, "command/run") == []  # It would show raw after an uninstall.
 
@@ -139,23 +143,42 @@ def test_enter_just_after_hand_off_runs_once_in_the_successor(window, host, pare
     expect(window.input_of(successor)).to_have_text("")
 
 
-@pytest.mark.parametrize("with_file", [False, True])
+@pytest.mark.parametrize("files", [[], [TEXT_FILE, IMAGE]], ids=["text", "attachments"])
 def test_a_message_that_is_overtaken_by_a_handoff_runs_in_the_successor(
-    window, host, parent, tmp_path, with_file
+    window, host, parent, files
 ):
-    if with_file:
-        (file := tmp_path / "attached.txt").write_text("Hello")
-        window.conversation(parent).locator("input[type=file]").set_input_files(file)
+    window.conversation(parent).locator("input[type=file]").set_input_files(files)
     window.main_input.fill("And the docs.")
     with window.slow_to_send():
         window.button("Send message").click()
         host.hand_off(parent)
     successor = follows(window)
     wait_for(lambda: "And the docs." in host.last_prompt(successor))
-    assert ("attached.txt" in host.last_prompt(successor)) == with_file
+    assert ("attached.txt" in host.last_prompt(successor)) == bool(files)
     assert host.said(parent) == ["The staging port is 7413."]
-    if not with_file:  # With one, DSH takes the move for a failure, and restores the draft too.
-        expect(window.input_of(successor)).to_have_text("")
+    expect(window.input_of(successor)).to_have_text("")
+    expect(window.attachments_of(successor)).to_be_hidden()
+
+
+def test_an_attachment_that_arrives_in_mid_switch_does_not_come_back_as_a_draft(
+    window, host, parent
+):
+    # The successor's first step waits until the message is in its source's queue.
+    host.js(
+        "const stop = ctx.on('agent/pre-step', async (_, next) => {"
+        "  stop(); const { inbox } = ctx.get('agents').get(id);"
+        "  while (!inbox.nextTurn.length) await new Promise((done) => setTimeout(done, 20));"
+        "  return next() })",
+        id=parent,
+    )
+    window.conversation(parent).locator("input[type=file]").set_input_files(TEXT_FILE)
+    with window.slow_to_send():
+        window.button("Send message").click()
+        window.button("Hand off").click()
+        window.wait_for(lambda: host.successors(parent))
+    successor = follows(window)
+    wait_for(lambda: "attached.txt" in host.last_prompt(successor))
+    expect(window.attachments_of(successor)).to_be_hidden()
 
 
 def test_a_second_click_makes_no_second_handoff(window, host):

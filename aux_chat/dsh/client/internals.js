@@ -111,6 +111,11 @@ export function sessionsWithStoredDrafts() {
 export const isSending = (/** @type {any} */ composer) =>
   composer.requestDraftInitialization?.({}) === 'blocked'
 
+/** Counts a message of this page as delivered, so that it does not come back as a draft. */
+export function settleSubmission(/** @type {any} */ session, /** @type {string} */ requestId) {
+  session.scheduleObservedRetirement(requestId, [])
+}
+
 /** @returns {File[]} what is attached to a composer's draft */
 export function attachedFiles(
   /** @type {import('./types.js').Context} */ ctx,

@@ -7,7 +7,7 @@ import { h, React, viewsOf } from '../kit.js'
 import { t } from '../locale.js'
 import { line, strip } from '../strip.js'
 import { Folded } from './briefing.js'
-import { goTo, handOff } from './follow.js'
+import { goTo, handOff, useMovedMessages } from './follow.js'
 import { useReportedComposer } from './presence.js'
 import { openPreview } from './preview.js'
 
@@ -26,6 +26,7 @@ export function Banner({ ctx, sessionId, useSessions, useWorkspaces }) {
   const { handoffTo: to, handoffFrom: from } = viewsOf(row) ?? {}
   const { preview, notices } = useOffer(sessionId, row)
   useReportedComposer(ctx, sessionId)
+  useMovedMessages(ctx, sessionId)
 
   // Why a session exists matters on arrival, not for the rest of it.
   const hasJustArrived = from && row.projectionValues.sessionStats?.turns <= 1

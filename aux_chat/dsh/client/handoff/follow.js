@@ -1,9 +1,10 @@
 // Takes the page, and what is typed in it, from a source to its successor.
 
 import { post } from '../commands.js'
+import constants from '../constants.json' with { type: 'json' }
 import { addToDraft, composerOf, hasDraft } from '../drafts.js'
-import { conversationAround, isSending, moveAttachments } from '../internals.js'
-import { listen, shownSession, sleep, until, viewsOf } from '../kit.js'
+import { conversationAround, isSending, moveAttachments, settleSubmission } from '../internals.js'
+import { listen, React, shownSession, sleep, until, viewsOf } from '../kit.js'
 import { reportFailure } from '../notices.js'
 
 /**
@@ -57,6 +58,19 @@ export function followHandoffs(/** @type {Context} */ ctx) {
     if (isComposing) typingUntil = Number.POSITIVE_INFINITY
     else noteKey()
   })
+}
+
+/** Tells the session's composer when the host passes one of its messages on to a successor. */
+export function useMovedMessages(/** @type {Context} */ ctx, /** @type {string} */ sessionId) {
+  const { session, eventSource } = ctx.sessions.binding(sessionId)
+  React.useEffect(
+    () =>
+      eventSource.subscribe(() => {
+        const event = eventSource.getSnapshot().change.entries?.at(-1)?.event
+        if (event?.type === constants.movedEvent) settleSubmission(session, event.data.rpcId)
+      }),
+    [session, eventSource],
+  )
 }
 
 /** Whether the user is in a side chat, which would leave the screen along with its parent. */

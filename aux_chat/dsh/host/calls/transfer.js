@@ -1,7 +1,8 @@
 // Moves what is under way in one session to another, without waking the first.
 
+import constants from '../../client/constants.json' with { type: 'json' }
 import { takeFromInbox } from '../inbox.js'
-import { moveJobs, moveSchedules } from '../internals.js'
+import { appendRecord, canAppendRecords, moveJobs, moveSchedules } from '../internals.js'
 import { wake } from './sessions.js'
 import { arrives } from './work.js'
 
@@ -32,6 +33,14 @@ function deliver(agent, message) {
   const startsTurn = message.source.kind === 'user' || agent.status === 'idle'
   if (startsTurn) agent.followup(message)
   else agent.steer(message)
+}
+
+/**
+ * Call it before a message leaves the queue, or the page that sent it takes it for cancelled.
+ * @param {Agent} from @param {HostMessage} message
+ */
+function announceMove({ session }, { source: { rpcId } }) {
+  if (rpcId && canAppendRecords()) appendRecord(session, constants.movedEvent, { rpcId })
 }
 
 /** @param {Agent} agent @returns {HostMessage[]} every message that its queue has ever held */
@@ -70,6 +79,7 @@ function moveQueue(from, to, kinds) {
       if (to.status === 'idle') waking ??= message
       deliver(to, message)
     }
+    announceMove(from, message)
     from.inbox.remove(message.id)
   }
   return waking
@@ -110,6 +120,7 @@ export function transferCalls(ctx) {
     const to = ctx.agents.get(destinationOf(agent.id, message))
     // An archived session would swallow it.
     if (!to || ctx.workspaceRegistry.archivedSessionIds.includes(to.id)) return
+    announceMove(agent, message)
     if (takeFromInbox(agent, message)) deliver(to, message)
   })
 
