@@ -244,11 +244,19 @@ class Host:
             kinds=list(kinds),
             moveJobs="move-jobs" not in self.missing,
             moveSchedules="move-schedules" not in self.missing,
+            announce="plugin-records" not in self.missing,
         )
 
     async def forward(self, from_id: str, to_id: str, *, for_ms: int) -> None:
         """Sends what is typed in a page for one session on to another, for a while. 0 ends that."""
-        await self._link.call("work/forward", None, fromId=from_id, toId=to_id, forMs=for_ms)
+        await self._link.call(
+            "work/forward",
+            None,
+            fromId=from_id,
+            toId=to_id,
+            forMs=for_ms,
+            announce="plugin-records" not in self.missing,
+        )
 
     async def ask_model(
         self, session_id: str, text: str, *, max_tokens: int, timeout_ms: int, model: str = ""

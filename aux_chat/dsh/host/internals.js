@@ -205,8 +205,6 @@ export async function moveSchedules(
   })
 }
 
-export const canAppendRecords = () => !!sessionModule.appendPluginRecord
-
 /** Any other event type of our own would make the log unreadable after a restart. */
 export function appendRecord(
   /** @type {import('./types.js').Session} */ session,

@@ -2,7 +2,7 @@
 
 import constants from '../../client/constants.json' with { type: 'json' }
 import { takeFromInbox } from '../inbox.js'
-import { appendRecord, canAppendRecords, moveJobs, moveSchedules } from '../internals.js'
+import { appendRecord, moveJobs, moveSchedules } from '../internals.js'
 import { wake } from './sessions.js'
 import { arrives } from './work.js'
 
@@ -18,7 +18,10 @@ const LONGEST_HOLD_MS = 10_000
 // Both outlive a plugin reload, as subagents do.
 /** @type {Map<string, {fromId: string, toId: string}>} where a subagent's reports go, by its id */
 const redirects = new Map()
-/** @type {Map<string, {toId: string, until: number}>} where a page's messages go, by session */
+/**
+ * Where a page's messages go, by session.
+ * @type {Map<string, {toId: string, until: number, announce: boolean}>}
+ */
 const forwards = new Map()
 
 /** @param {Context} ctx @param {string} sessionId */
@@ -40,7 +43,7 @@ function deliver(agent, message) {
  * @param {Agent} from @param {HostMessage} message
  */
 function announceMove({ session }, { source: { rpcId } }) {
-  if (rpcId && canAppendRecords()) appendRecord(session, constants.movedEvent, { rpcId })
+  if (rpcId) appendRecord(session, constants.movedEvent, { rpcId })
 }
 
 /** @param {Agent} agent @returns {HostMessage[]} every message that its queue has ever held */
@@ -63,10 +66,10 @@ function movedBefore(from, to) {
 }
 
 /**
- * @param {Agent} from @param {Agent} to @param {string[]} kinds
+ * @param {Agent} from @param {Agent} to @param {string[]} kinds @param {boolean} announce
  * @returns {HostMessage | undefined} the message that has woken `to`, if one has
  */
-function moveQueue(from, to, kinds) {
+function moveQueue(from, to, kinds, announce) {
   let waking
   const found = [...movedBefore(from, to), ...from.inbox.nextStep, ...from.inbox.nextTurn]
   for (const message of new Map(found.map((each) => [each.id, each])).values()) {
@@ -79,7 +82,7 @@ function moveQueue(from, to, kinds) {
       if (to.status === 'idle') waking ??= message
       deliver(to, message)
     }
-    announceMove(from, message)
+    if (announce) announceMove(from, message)
     from.inbox.remove(message.id)
   }
   return waking
@@ -120,7 +123,7 @@ export function transferCalls(ctx) {
     const to = ctx.agents.get(destinationOf(agent.id, message))
     // An archived session would swallow it.
     if (!to || ctx.workspaceRegistry.archivedSessionIds.includes(to.id)) return
-    announceMove(agent, message)
+    if (forwards.get(agent.id)?.announce) announceMove(agent, message)
     if (takeFromInbox(agent, message)) deliver(to, message)
   })
 
@@ -153,14 +156,14 @@ export function transferCalls(ctx) {
       // Nothing is awaited among these three, so no notice can fall between them.
       if (can.moveJobs) moveJobs(ctx, from, to)
       redirectSubagents(ctx, fromId, toId)
-      const waking = moveQueue(from, to, kinds)
+      const waking = moveQueue(from, to, kinds, can.announce)
       // A flush just now would store it as taken from the queue, and not yet as logged.
       if (waking) await arrives(ctx, to, ({ id }) => id === waking.id)
       await Promise.all([to, from].map(({ session }) => ctx.sessions.flush(session)))
     },
 
-    'work/forward'({ fromId, toId, forMs }) {
-      if (forMs) forwards.set(fromId, { toId, until: performance.now() + forMs })
+    'work/forward'({ fromId, toId, forMs, announce }) {
+      if (forMs) forwards.set(fromId, { toId, until: performance.now() + forMs, announce })
       else if (forwards.get(fromId)?.toId === toId) forwards.delete(fromId)
     },
   }
