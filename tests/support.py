@@ -363,6 +363,13 @@ class Host(Actions, ScratchHost):
         self._is_plain = not config
         wait_for(lambda: self.sidecar() not in (before, None) and self.answers())
 
+    def start_with_woken(self, session):
+        """Starts as if a page had reconnected to that session before the plugin was applied."""
+        self.configure(on=False)
+        self.start()
+        self.js("await ctx.get('sessionController').resolveAgent(id)", id=session)
+        self.reload()
+
     def renew(self, config=None):
         """Makes it like a host that has just started with that config, in far less time."""
         if self.process.poll() is not None:

@@ -53,6 +53,9 @@ class Window:
     def input_of(self, session):
         return self.conversation(session).locator("[data-composer-input]")
 
+    def attach(self, session, files):
+        self.conversation(session).locator("input[type=file]").set_input_files(files)
+
     def attachments_of(self, session):
         return self.conversation(session).get_by_role("group", name="Pending attachments")
 

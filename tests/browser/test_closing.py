@@ -89,7 +89,7 @@ def test_keep_takes_the_draft_and_its_file_along_and_other_windows_hear(
     expect(other.input_of(aux)).to_be_visible()
     window.page.bring_to_front()
     (file := tmp_path / "attached.txt").write_text("Hello")
-    window.conversation(aux).locator("input[type=file]").set_input_files(file)
+    window.attach(aux, file)
     window.side_input.fill("Unsent")
     # While DSH's page waits for this answer, it holds on to the session that Keep has closed.
     window.page.route("**/api/commands/list", lambda _: None)

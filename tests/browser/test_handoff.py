@@ -17,7 +17,7 @@ def follows(window):
 
 
 def test_the_page_follows_with_its_draft_acks_and_links_both_ways(window, host, parent):
-    window.conversation(parent).locator("input[type=file]").set_input_files(TEXT_FILE)
+    window.attach(parent, TEXT_FILE)
     window.main_input.fill("Half a thought")
     window.button("Hand off").click()
     successor = follows(window)
@@ -147,7 +147,7 @@ def test_enter_just_after_hand_off_runs_once_in_the_successor(window, host, pare
 def test_a_message_that_is_overtaken_by_a_handoff_runs_in_the_successor(
     window, host, parent, files
 ):
-    window.conversation(parent).locator("input[type=file]").set_input_files(files)
+    window.attach(parent, files)
     window.main_input.fill("And the docs.")
     with window.slow_to_send():
         window.button("Send message").click()
@@ -171,7 +171,7 @@ def test_an_attachment_that_arrives_in_mid_switch_does_not_come_back_as_a_draft(
         "  return next() })",
         id=parent,
     )
-    window.conversation(parent).locator("input[type=file]").set_input_files(TEXT_FILE)
+    window.attach(parent, TEXT_FILE)
     with window.slow_to_send():
         window.button("Send message").click()
         window.button("Hand off").click()

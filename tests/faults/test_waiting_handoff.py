@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 from aux_chat.testing import wait_for
 
@@ -27,13 +28,12 @@ def test_an_old_request_is_only_offered_even_if_a_page_has_woken_its_source(own_
         host.flush(source)
         host.stop(crash=True)
     (record,) = (host.state / "journal").glob("*.json")
-    record.write_text(json.dumps({**json.loads(record.read_text()), "at": "2020-01-01T00:00:00Z"}))
-    host.configure(on=False)
-    host.start()
-    host.js("await ctx.get('sessionController').resolveAgent(id)", id=source)
-    host.reload()
+    asked_at = (datetime.now(UTC) - timedelta(minutes=11)).isoformat()
+    record.write_text(json.dumps({**json.loads(record.read_text()), "at": asked_at}))
+    host.start_with_woken(source)
     wait_for(lambda: json.loads(record.read_text())["state"] != "waiting")
-    assert json.loads(record.read_text())["reason"] == "restart"
+    handoff = json.loads(record.read_text())
+    assert (handoff["state"], handoff["reason"]) == ("held", "restart")
     assert host.successors(source) == []
 
 

@@ -110,10 +110,7 @@ def test_it_is_swept_even_if_a_page_has_woken_it_before_the_plugin_starts(host, 
     aux = host.new_aux(parent, "Hello?")
     host.flush(aux)
     host.stop(crash=True)
-    host.configure(on=False)
-    host.start()
-    host.js("await ctx.get('sessionController').resolveAgent(id)", id=aux)
-    host.reload()
+    host.start_with_woken(aux)
     assert host.sessions().keys() == {parent}
 
 
